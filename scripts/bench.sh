@@ -1,7 +1,8 @@
 # shellcheck shell=bash
-# Times the solver beside SimGrid, which is built into a small driver first.
+# The benchmarks.
 
-run_benchmarks() {
+# Beside SimGrid, which is built into a small driver first.
+time_solver() {
   use_rust
   cd "$ROOT" || return
   mkdir -p target
@@ -9,10 +10,22 @@ run_benchmarks() {
     { install_system_package libsimgrid-dev && install_system_package g++ && build_simgrid_driver; } ||
     fail "The benchmark needs SimGrid 3.32 and a C++ compiler, and its driver did not build." \
       "Debian 12: sudo apt-get install libsimgrid-dev g++"
-  heading "Benchmarks"
+  heading "The solver, natively"
   SIMGRID=$ROOT/target/simgrid cargo bench --locked -p closplan-core --bench solver
 }
 
 build_simgrid_driver() {
   "${CXX:-c++}" -O2 -std=c++17 -Wall -Wextra core/benches/simgrid.cpp -lsimgrid -o target/simgrid
+}
+
+# In the release bundle's own worker. The command line makes the designs.
+time_what_if() {
+  build_site
+  cargo build --quiet --locked -p closplan
+  use_node
+  use_node_packages
+  use_browser
+  heading "What-if, in Chromium"
+  CLOSPLAN=${CARGO_TARGET_DIR:-$ROOT/target}/debug/closplan CLOSPLAN_DIST=$ROOT/dist \
+    playwright test --config "$ROOT/tests/bench.config.js"
 }

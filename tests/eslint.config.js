@@ -20,7 +20,7 @@ export default defineConfig(
   },
   {
     // These hand functions to the page, which runs them in the browser.
-    files: ["tests/**/*.spec.js", "tests/support/**/*.js"],
+    files: ["tests/**/*.{spec,bench}.js", "tests/support/**/*.js"],
     languageOptions: { globals: globals.browser },
   },
 );

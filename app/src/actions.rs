@@ -1,11 +1,13 @@
 //! What the user can do to the design, whether by pointer, key or button.
 
 use closplan_core::compose::{add_group, offers_between, offers_for};
-use closplan_core::document::{Edit, GroupId};
+use closplan_core::document::{Edit, Failure, GroupId};
 use closplan_core::finding::Subject;
 use closplan_editor::canvas::{CARD, Point, Viewport};
 use closplan_editor::forms::customise;
 use closplan_editor::selection::Selection;
+use closplan_editor::what_if::Question;
+use closplan_editor::what_if::edits::{fail, fail_next};
 use leptos::prelude::*;
 
 use crate::browser;
@@ -75,7 +77,9 @@ impl State {
 
     pub fn delete(self) {
         let (selection, project) = (self.selection.get(), self.project.get());
-        let is_used = |id: &String| project.design().groups.iter().any(|group| group.model == *id);
+        let is_used = |id: &String| {
+            project.options.iter().flat_map(|design| &design.groups).any(|group| group.model == *id)
+        };
         match &selection {
             Selection::Model(id) if is_used(id) => {
                 self.toast.set(Some("A group uses this model. Change or delete the group first.".to_owned()))
@@ -109,6 +113,26 @@ impl State {
     pub fn fix(self, edit: &Edit) {
         self.framing.set(Framing::Follow);
         self.edit(edit);
+    }
+
+    /// Fails one more of a card's devices, a line's links or cables, or a fabric's planes, and shows what follows.
+    pub fn fail_next(self, subject: Subject, is_cable: bool) {
+        match fail_next(&self.project.get(), &self.results.summary.get().figures, subject, is_cable) {
+            Ok(edit) => self.show_breakage(&edit),
+            Err(refusal) => self.toast.set(Some(refusal.0)),
+        }
+    }
+
+    pub fn fail(self, failure: Failure) {
+        self.show_breakage(&fail(&self.project.get(), &[failure]));
+    }
+
+    pub fn show_breakage(self, edit: &Edit) {
+        if self.edit(edit) {
+            self.dialog.set(None);
+            self.question.set(Question::Break);
+            self.tab.set(Tab::WhatIf);
+        }
     }
 
     pub fn tidy(self) {

@@ -123,18 +123,18 @@ impl Channel {
 
     fn spawn(&self) -> Option<Running> {
         let channel = self.clone();
-        let listener = move |message: JsValue| match message.as_f64() {
-            Some(done) => channel.report(done),
+        let listener = move |message: JsValue| match message.dyn_ref::<js_sys::Array>() {
+            Some(interim) => channel.report(interim.get(0).as_string()),
             None if message.is_undefined() => channel.fail(),
             None => channel.receive(message.as_string()),
         };
         Some(Running { worker: Spawned::new("worker", Rc::new(listener))?, status: Status::Starting })
     }
 
-    fn report(&self, done: f64) {
+    fn report(&self, message: Option<String>) {
         let is_wanted = matches!(self.inner.borrow().running, Some(Running { status: Status::Busy, .. }));
-        if is_wanted {
-            (self.listener)(Some(Answer::Progress(done)));
+        if let Some(message) = message.filter(|_| is_wanted) {
+            (self.listener)(jobs::decode(&message));
         }
     }
 

@@ -61,16 +61,16 @@ impl State {
         self.results.ask(Job::CablesFile);
     }
 
-    /// Downloads the cable schedule when a worker has written it.
+    /// Downloads each file when a worker has written it.
     pub fn deliver_files(self) {
         Effect::new(move || {
-            if let Some(text) = self.results.cables_file.get() {
+            if let Some((ending, text)) = self.results.file.get() {
                 browser::download(
-                    &file_name(&self.project.read_untracked(), "-cables.csv"),
+                    &file_name(&self.project.read_untracked(), ending),
                     "text/csv",
                     text.as_bytes(),
                 );
-                self.results.cables_file.set(None);
+                self.results.file.set(None);
             }
         });
     }

@@ -5,9 +5,9 @@
 mod actions;
 mod browser;
 mod channel;
-mod exploring;
 mod exports;
 mod keyboard;
+mod long_job;
 mod pointer;
 mod results;
 mod saving;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use closplan_core::advise::Cliff;
 use closplan_core::bom::Quote;
-use closplan_core::document::{Project, Terms};
+use closplan_core::document::{Project, Questions, Scenario, Terms};
 use closplan_core::flow::Outcome;
 use closplan_core::measure::DevicePage;
 use closplan_core::place::FloorPlan;
@@ -14,10 +14,11 @@ use closplan_core::{Refusal, Summary};
 use closplan_editor::canvas::Limit;
 use closplan_editor::headlines::{Headline, headlines};
 use closplan_editor::jobs::{Answer, Job};
+use closplan_editor::what_if::Study;
 use leptos::prelude::*;
 
 use crate::channel::Channel;
-use crate::exploring::Exploring;
+use crate::long_job::LongJob;
 
 /// `None` until the first answer.
 pub type Modelled = Option<Result<Outcome, Refusal>>;
@@ -29,19 +30,22 @@ pub struct Results {
     pub checkpoint: RwSignal<Modelled>,
     pub storage: RwSignal<Review>,
     pub all_reduce: RwSignal<Modelled>,
-    pub exploring: Exploring,
+    /// The Traffic view's run, with the scenario that it belongs to.
+    pub exploring: LongJob<(Scenario, Outcome)>,
+    pub studying: LongJob<Study>,
     pub cliffs: RwSignal<Vec<Cliff>>,
     pub devices: RwSignal<Option<DevicePage>>,
     pub floor: RwSignal<FloorPlan>,
     pub cables: RwSignal<CablePage>,
-    pub cables_file: RwSignal<Option<String>>,
+    /// A CSV file that a worker has written, with the end of its name.
+    pub file: RwSignal<Option<(&'static str, String)>>,
     pub quote: Memo<Arc<Quote>>,
     pub headlines: Memo<Vec<Headline>>,
     /// The headlines before the last edit.
     pub before: RwSignal<Vec<Headline>>,
     pub has_failed: RwSignal<bool>,
     pending: RwSignal<Vec<Job>>,
-    /// The project without its name, positions, scenarios, terms and prices, which these figures do not rest on.
+    /// The shown design with its workload and models, which is all that these figures rest on.
     pub intent: Memo<Arc<Project>>,
     workers: StoredValue<Option<[Channel; 2]>, LocalStorage>,
 }
@@ -58,7 +62,8 @@ impl Results {
                 terms: Terms::default(),
                 prices: None,
                 scenarios: Vec::new(),
-                ..project.read().without_positions()
+                questions: Questions::default(),
+                ..project.read().shown_alone().without_positions()
             })
         });
         let (summary, checkpoint) = (RwSignal::<Arc<Summary>>::default(), RwSignal::<Modelled>::new(None));
@@ -73,12 +78,20 @@ impl Results {
             checkpoint,
             storage: RwSignal::default(),
             all_reduce: RwSignal::new(None),
-            exploring: Exploring::new(),
+            exploring: LongJob::new(|project, answer| match answer {
+                Answer::Explored(outcome) => Some(outcome.map(|outcome| (project.scenario(), outcome))),
+                _ => None,
+            }),
+            studying: LongJob::new(|_, answer| match answer {
+                Answer::Studied(study) => Some(study),
+                Answer::Progress(_, so_far) => so_far.map(Ok),
+                _ => None,
+            }),
             cliffs: RwSignal::default(),
             devices: RwSignal::new(None),
             floor: RwSignal::default(),
             cables: RwSignal::default(),
-            cables_file: RwSignal::new(None),
+            file: RwSignal::new(None),
             quote,
             headlines: Memo::new(move |_| {
                 headlines(
@@ -122,7 +135,8 @@ impl Results {
         self.checkpoint.set(None);
         self.storage.set(Review::default());
         self.all_reduce.set(None);
-        self.exploring.last.set(None);
+        self.exploring.forget();
+        self.studying.forget();
         self.cliffs.set(Vec::new());
         self.floor.set(FloorPlan::default());
         self.cables.set(CablePage::default());
@@ -132,8 +146,12 @@ impl Results {
 
     /// Asks for detail from the port map.
     pub fn ask(self, job: Job) {
+        self.ask_about(&self.intent.get_untracked(), job);
+    }
+
+    pub fn ask_about(self, project: &Arc<Project>, job: Job) {
         if let Some([planner, _]) = self.workers.get_value() {
-            planner.push(&self.intent.get_untracked(), job);
+            planner.push(project, job);
         }
     }
 
@@ -165,16 +183,19 @@ impl Results {
     }
 
     pub fn is_settled(self) -> bool {
-        self.pending.read().is_empty() && !self.exploring.is_running()
+        self.pending.read().is_empty() && !self.exploring.is_running() && !self.studying.is_running()
     }
 
     fn receive(self, answer: Option<Answer>) {
         let job = match answer {
-            None | Some(Answer::Explored(_) | Answer::Progress(_)) => return self.has_failed.set(true),
+            None | Some(Answer::Explored(_) | Answer::Studied(_) | Answer::Progress(..)) => {
+                return self.has_failed.set(true);
+            }
             Some(Answer::Devices(page)) => return self.devices.set(page),
             Some(Answer::Floor(plan)) => return self.floor.set(plan),
             Some(Answer::Cables(page)) => return self.cables.set(page),
-            Some(Answer::CablesFile(text)) => return self.cables_file.set(Some(text)),
+            Some(Answer::CablesFile(text)) => return self.file.set(Some(("-cables.csv", text))),
+            Some(Answer::CableChangesFile(text)) => return self.file.set(Some(("-cable-changes.csv", text))),
             Some(Answer::Summary(summary)) => {
                 self.summary.set(Arc::new(summary));
                 Job::Summary

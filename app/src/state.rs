@@ -10,6 +10,7 @@ use closplan_editor::canvas::{Gesture, Layout, Rect, Scene, Viewport};
 use closplan_editor::history::History;
 use closplan_editor::pricing;
 use closplan_editor::selection::Selection;
+use closplan_editor::what_if::Question;
 use leptos::prelude::*;
 
 use crate::results::Results;
@@ -20,6 +21,7 @@ pub enum Tab {
     Design,
     Storage,
     Traffic,
+    WhatIf,
     Racks,
     Parts,
     Cables,
@@ -70,6 +72,7 @@ pub struct State {
     chosen: RwSignal<Selection>,
     pub selection: Memo<Selection>,
     pub tab: RwSignal<Tab>,
+    pub question: RwSignal<Question>,
     /// The canvas has the palette's room, and the inspector's while nothing is selected.
     pub is_wide: RwSignal<bool>,
     pub dialog: RwSignal<Option<Dialog>>,
@@ -133,6 +136,7 @@ impl State {
             chosen,
             selection,
             tab: RwSignal::new(Tab::Design),
+            question: RwSignal::new(Question::Break),
             is_wide: RwSignal::new(false),
             dialog: RwSignal::new(None),
             dropped: RwSignal::new_local(None),
@@ -194,6 +198,10 @@ impl State {
             self.offers.set(None);
             self.toast.set(None);
             self.save();
+        }
+        // Another option's cards may lie elsewhere.
+        if before.shown != self.project.read_untracked().shown {
+            self.framing.set(Framing::Fit);
         }
         result
     }

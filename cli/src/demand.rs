@@ -60,7 +60,7 @@ pub fn run(argument: Option<&str>, preset_id: Option<&str>, as_json: bool) -> Re
 }
 
 pub fn reviewed(project: &Project, analysis: &Analysis) -> Review {
-    review(project, analysis, &simulate(project, &analysis.map, &Scenario::checkpoint()))
+    review(project, analysis, &simulate(project, analysis, &Scenario::checkpoint()))
 }
 
 /// The review's own, after those of the pipeline that concern storage.

@@ -43,6 +43,9 @@ pub fn write(format: Format, priced: &Priced, path: Option<&str>) -> Result<Vec<
         Format::FioFull => plan(project, analysis)?.gates.remove(1).job_file.into(),
     };
     let Some(path) = path else { return Ok(bytes) };
-    std::fs::write(path, bytes).map_err(|error| Refusal(format!("Cannot write {path}: {error}.")))?;
-    Ok(Vec::new())
+    save(path, &bytes).map(|()| Vec::new())
+}
+
+pub fn save(path: &str, bytes: &[u8]) -> Result<(), Refusal> {
+    std::fs::write(path, bytes).map_err(|error| Refusal(format!("Cannot write {path}: {error}.")))
 }

@@ -4,13 +4,32 @@ use std::io::Read;
 use std::path::Path;
 
 use closplan_core::Refusal;
-use closplan_core::document::Project;
+use closplan_core::compose::design_from_brief;
+use closplan_core::document::{Project, Scenario};
 use closplan_core::format::{LARGEST_INPUT, decode_text, looks_like_link, read_design, read_json};
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 /// A design from a file, standard input, a link, or a file that holds a link.
 pub fn design(argument: &str) -> Result<Project, Refusal> {
     read_design(&text_or_link(argument)?)
+}
+
+/// A design, with the scenario that is named or else its own.
+pub fn design_and_scenario(argument: &str, scenario: Option<&str>) -> Result<(Project, Scenario), Refusal> {
+    scenario.iter().try_for_each(|scenario| apart(argument, "scenario", scenario))?;
+    let project = design(argument)?;
+    let scenario = scenario.map_or_else(|| Ok(project.scenario()), |file| json("scenario", file))?;
+    Ok((project, scenario))
+}
+
+/// The design that a brief describes, or one that is given in its place.
+pub fn brief_or_design(argument: &str) -> Result<Project, Refusal> {
+    let text = text_or_link(argument)?;
+    if looks_like_link(&text) || read_json::<Value>("brief", &text)?.get("format").is_some() {
+        return read_design(&text);
+    }
+    design_from_brief(&read_json("brief", &text)?)
 }
 
 /// The argument itself where it is a link, and otherwise the text that it names.
@@ -30,6 +49,13 @@ pub fn json<T: DeserializeOwned>(what: &str, argument: &str) -> Result<T, Refusa
 pub fn apart(design: &str, what: &str, other: &str) -> Result<(), Refusal> {
     if design == "-" && other == "-" {
         return Err(Refusal(format!("Only one of the design and the {what} can come from standard input.")));
+    }
+    Ok(())
+}
+
+pub fn at_most_one_from_standard_input<'a>(arguments: impl Iterator<Item = &'a str>) -> Result<(), Refusal> {
+    if arguments.filter(|argument| *argument == "-").count() > 1 {
+        return Err(Refusal("Only one of the inputs can come from standard input.".to_owned()));
     }
     Ok(())
 }

@@ -11,6 +11,7 @@ mod report;
 mod roce;
 mod simulation;
 mod table;
+mod what_if;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -26,7 +27,7 @@ use prices::Pricing;
 /// Plans the networks of AI clusters.
 ///
 /// DESIGN is a file, `-` for standard input, a share link or its fragment. The exit status is 0,
-/// 1 when the design has error findings, or 2 when the input cannot be used.
+/// 1 when the design has error findings or none meets the targets, or 2 when the input cannot be used.
 #[derive(Parser)]
 #[command(name = "closplan", version)]
 struct Arguments {
@@ -66,12 +67,20 @@ enum Command {
     /// Model a scenario's times, rates and bottlenecks
     Simulate {
         design: String,
-        /// A JSON file, or `-`
-        scenario: String,
+        /// A JSON file, or `-` [default: the design's own]
+        scenario: Option<String>,
         /// Also show the hottest ports in close-up, and the paths of some flows
         #[arg(long)]
         detail: bool,
     },
+    /// Rank every single failure, worst first, or draw several at a time
+    Failures(what_if::failures::Failures),
+    /// Show designs side by side, with the difference in parts and cables
+    Compare(what_if::compare::Compare),
+    /// Step one setting over a range, and show the figures at each value
+    Sweep(what_if::sweep::Sweeping),
+    /// Find the designs that meet a brief's targets, cheapest first
+    Optimize(what_if::optimize::Optimize),
     /// Write the share link's fragment
     Link { design: String },
     /// Write a file for another tool
@@ -153,17 +162,20 @@ fn run(command: Command, json: bool) -> Result<Output, Refusal> {
         }
         Command::Demand { workload, preset } => demand::run(workload.as_deref(), preset.as_deref(), json),
         Command::Simulate { design, scenario, detail } => {
-            input::apart(&design, "scenario", &scenario)?;
-            let (project, scenario) = (input::design(&design)?, input::json("scenario", &scenario)?);
+            let (project, scenario) = input::design_and_scenario(&design, scenario.as_deref())?;
             let analysis = analyse(&project);
             // First, because an error in the design may be why the scenario is refused.
             let output = with_errors_aside(&analysis, "");
-            let outcome = flow::explore(&project, &analysis.map, &scenario, detail, &mut |_| {})?;
+            let outcome = flow::explore(&project, &analysis, &scenario, detail, &mut |_| {})?;
             let run =
                 simulation::Run { outcome: &outcome, scenario: &scenario, sheets: &analysis.summary.roce };
             let text = if json { table::json(&run.json()) } else { run.tables() };
             Ok(Output { bytes: text.into(), ..output })
         }
+        Command::Failures(command) => command.run(json),
+        Command::Compare(command) => command.run(json),
+        Command::Sweep(command) => command.run(json),
+        Command::Optimize(command) => command.run(json),
         Command::Link { design } => {
             let project = input::design(&design)?;
             let fragment = write_link(&project);

@@ -41,14 +41,9 @@ impl Pricing {
     pub fn apply(&self, design: &str) -> Result<Priced, Refusal> {
         self.prices.iter().try_for_each(|file| input::apart(design, "price list", file))?;
         let project = input::design(design)?;
-        let mut prices = match &self.prices {
-            Some(file) => self.read(file, &project)?,
-            None => project.prices.clone().unwrap_or_default(),
-        };
-        prices.kilowatt_hour = self.kilowatt_hour.map(Money).or(prices.kilowatt_hour);
-        prices.validate()?;
+        let mut prices = self.prices(&project)?;
         let mut analysis = analyse(&project);
-        if self.prices.is_some() && prices.currency != DOLLAR && self.per_dollar.is_none() {
+        if self.lacks_rate(&prices) {
             eprintln!(
                 "note: The prices are in {}. Indicative prices are in US dollars, and count as missing \
                  without `--per-dollar RATE`.",
@@ -60,6 +55,35 @@ impl Pricing {
         }
         let quote = Quote::new(&analysis.summary.bom, &project.terms, &prices);
         Ok(Priced { project, analysis, prices, quote })
+    }
+
+    /// The project with these prices, for commands that price many designs and so need the indicative ones too.
+    pub fn priced(&self, project: Project) -> Result<Project, Refusal> {
+        let prices = self.prices(&project)?;
+        if self.lacks_rate(&prices) {
+            return Err(Refusal(format!(
+                "The prices are in {}, and indicative ones in US dollars. Give `--per-dollar RATE`.",
+                prices.currency
+            )));
+        }
+        Ok(Project { prices: Some(prices), ..project })
+    }
+
+    pub fn file(&self) -> Option<&str> {
+        self.prices.as_deref()
+    }
+
+    fn prices(&self, project: &Project) -> Result<Prices, Refusal> {
+        let mut prices = match &self.prices {
+            Some(file) => self.read(file, project)?,
+            None => project.prices.clone().unwrap_or_default(),
+        };
+        prices.kilowatt_hour = self.kilowatt_hour.map(Money).or(prices.kilowatt_hour);
+        prices.validate().map(|()| prices)
+    }
+
+    fn lacks_rate(&self, prices: &Prices) -> bool {
+        self.prices.is_some() && prices.currency != DOLLAR && self.per_dollar.is_none()
     }
 
     fn read(&self, file: &str, project: &Project) -> Result<Prices, Refusal> {

@@ -10,9 +10,15 @@ pub fn section<const COLUMNS: usize>(
     header: [&str; COLUMNS],
     rows: impl IntoIterator<Item = [String; COLUMNS]>,
 ) -> String {
+    grid(title, header.map(str::to_owned).into(), rows.into_iter().map(Vec::from))
+}
+
+/// The same with any number of columns.
+pub fn grid(title: &str, header: Vec<String>, rows: impl Iterator<Item = Vec<String>>) -> String {
+    let cells = |row: Vec<String>| row.into_iter().map(|cell| printable(&cell));
     let mut table = Table::new();
-    table.load_preset(presets::NOTHING).set_header(header);
-    table.add_rows(rows.into_iter().map(|row| row.map(|cell| printable(&cell))));
+    table.load_preset(presets::NOTHING).set_header(cells(header));
+    table.add_rows(rows.map(cells));
     if table.is_empty() { String::new() } else { format!("{title}\n{}\n\n", table.trim_fmt()) }
 }
 

@@ -127,7 +127,7 @@ fn scenarios() {
         let fabric = json!({"role": "compute", "leaf": format!("generic-{ports}x400g"), "attach": "block"});
         let brief = json!({"servers": [{"model": "generic-gpu-8x400g", "gpus": gpus}], "fabrics": [fabric]});
         let project = design_from_brief(&read_json("brief", &brief.to_string()).unwrap()).unwrap();
-        let (map, scenario) = (analyse(&project).map, read_json("scenario", &scenario.to_string()).unwrap());
-        println!("| {name} | {} |", Seconds(timed(3, || simulate(&project, &map, &scenario).unwrap())));
+        let (analysis, scenario) = (analyse(&project), read_json("scenario", &scenario.to_string()).unwrap());
+        println!("| {name} | {} |", Seconds(timed(3, || simulate(&project, &analysis, &scenario).unwrap())));
     }
 }

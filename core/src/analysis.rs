@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::bom::{self, Bom};
 use crate::catalog::Role;
-use crate::check::check;
+use crate::check::{Fixes, check};
 use crate::document::{Design, Project};
 use crate::finding::{Finding, Severity};
 use crate::fit::{Fitting, fit};
@@ -40,8 +40,7 @@ impl Summary {
 
     /// The figures of the fabrics that carry a role.
     pub fn carriers<'a>(&'a self, design: &'a Design, role: Role) -> impl Iterator<Item = &'a FabricFigures> {
-        let fabrics = design.fabrics.iter().filter(move |fabric| design.roles(fabric).contains(&role));
-        fabrics.filter_map(|fabric| self.figures.fabric(fabric.id))
+        design.carriers(role).filter_map(|fabric| self.figures.fabric(fabric.id))
     }
 
     /// Whether a fabric that carries a role could be wired only in part.
@@ -52,6 +51,15 @@ impl Summary {
 
 /// Runs every stage on a valid project. An impossible design gives what could be built, with findings.
 pub fn analyse(project: &Project) -> Analysis {
+    run(project, Fixes::All)
+}
+
+/// The same for one of many designs that are tried, whose fixes nobody will apply.
+pub(crate) fn analyse_trial(project: &Project) -> Analysis {
+    run(project, Fixes::Quick)
+}
+
+fn run(project: &Project, fixes: Fixes) -> Analysis {
     let (catalog, provision) = (project.catalog(), project.provision());
     let design = &provision.pin(project.design());
     let mut plan = size(catalog, design);
@@ -72,6 +80,7 @@ pub fn analyse(project: &Project) -> Analysis {
         &figures,
         [plan.findings.clone(), unwired, unplaced, unfitted, unprovided, roce::findings(design, &roce)]
             .concat(),
+        fixes,
     );
     findings.iter_mut().flat_map(|finding| &mut finding.fix).for_each(|fix| provision.unpin(&mut fix.edit));
     for fabric in &mut figures.fabrics {

@@ -27,3 +27,14 @@ pub(crate) fn suggestion<'a>(typed: &str, known: impl IntoIterator<Item = &'a st
         None => String::new(),
     }
 }
+
+/// One of some things that count from 0.
+pub(crate) fn numbered<'a, T>(items: &'a [T], number: u32, noun: &str) -> Result<&'a T, Refusal> {
+    items.get(number as usize).ok_or_else(|| {
+        let range = match items.len() {
+            0 => "The design has none.".to_owned(),
+            count => format!("They count from 0 to {}.", count - 1),
+        };
+        Refusal(format!("There is no {noun} {number}. {range}"))
+    })
+}

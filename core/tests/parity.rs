@@ -10,6 +10,7 @@ use closplan_core::compose::{design_from_brief, templates};
 use closplan_core::document::Project;
 use closplan_core::flow::{Scenario, simulate};
 use closplan_core::format::{read_json, write_link};
+use closplan_core::what_if::{Effort, rank};
 use serde::Serialize;
 
 const THREE_TIERS: &str = r#"{
@@ -47,11 +48,13 @@ fn line(name: &str, project: &Project) -> String {
         Scenario { routing: Some(Routing::Spray), ..Scenario::checkpoint() },
         read_json("scenario", PAUSED).unwrap(),
     ];
-    let outcomes = scenarios.map(|scenario| simulate(project, &analysis.map, &scenario));
+    let outcomes = scenarios.map(|scenario| simulate(project, &analysis, &scenario));
     assert!(outcomes[1].is_ok() && outcomes[2].is_ok(), "{name}: {outcomes:?}");
     let (link, summary, outcomes) =
         (digest(&write_link(project)), digest(&analysis.summary), digest(&outcomes));
-    format!("{name} link {link:08x} summary {summary:08x} outcomes {outcomes:08x}\n")
+    let failures =
+        digest(&rank(project, &analysis, &Scenario::all_reduce(), Effort::Shortcuts, &mut |_, _| {}));
+    format!("{name} link {link:08x} summary {summary:08x} outcomes {outcomes:08x} failures {failures:08x}\n")
 }
 
 /// JSON prints the shortest digits that identify a float, so one changed bit changes the text.

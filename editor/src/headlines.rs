@@ -4,7 +4,7 @@ use closplan_core::bom::{Basis, Quote, Total};
 use closplan_core::catalog::{PartKind, Role};
 use closplan_core::document::Project;
 use closplan_core::finding::Subject;
-use closplan_core::flow::{BottleneckKind, Outcome};
+use closplan_core::flow::Outcome;
 use closplan_core::measure::FabricFigures;
 use closplan_core::units::{Money, Watts, counted, parameter_count, thousands};
 use closplan_core::{Refusal, Summary};
@@ -143,16 +143,7 @@ fn checkpoint_time(
         Some(Some(traffic)) if traffic.stranded > 0 => (INCOMPLETE.to_owned(), "some servers lack storage"),
         Some(Some(traffic)) => (
             traffic.worst_seconds.map_or(NO_VALUE.to_owned(), |time| time.to_string()),
-            traffic.bottleneck.as_ref().map_or("", |limit| match limit.kind {
-                BottleneckKind::StorageNodes => "storage-bound",
-                BottleneckKind::HostLinks => "link-bound",
-                BottleneckKind::Uplinks => "uplink-bound",
-                BottleneckKind::Nics => "NIC-bound",
-                BottleneckKind::ScaleUp => "scale-up-bound",
-                BottleneckKind::Clients => "protocol-bound",
-                BottleneckKind::Operations => "IOPS-bound",
-                BottleneckKind::RateLimit => "rate-limited",
-            }),
+            traffic.bottleneck.as_ref().map_or("", |limit| limit.kind.adjective()),
         ),
     };
     let label = format!("{} checkpoint, modelled", parameter_count(project.workload.parameters));

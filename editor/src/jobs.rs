@@ -1,16 +1,24 @@
 //! What the page asks of a worker, and the worker's side of it.
 
+use std::cell::OnceCell;
+
 use closplan_core::advise::{Cliff, cliffs};
-use closplan_core::document::{BundleId, GroupId, Project};
+use closplan_core::document::{BundleId, GroupId, Project, Questions};
 use closplan_core::flow::{Outcome, Scenario, explore, simulate};
 use closplan_core::measure::{DevicePage, device_page};
 use closplan_core::place::FloorPlan;
 use closplan_core::review::{Review, review};
 use closplan_core::schedule::{CablePage, cable_page, cables_csv};
+use closplan_core::what_if::cable_changes_csv;
 use closplan_core::{Analysis, Refusal, Summary, analyse};
 use serde::{Deserialize, Serialize};
 
+use crate::what_if::{Question, Study};
+
 pub const CABLES_PER_PAGE: u32 = 100;
+/// A long job tells its progress, and sends its results so far, in steps of these shares.
+const PROGRESS_STEP: f64 = 0.01;
+const RESULTS_STEP: f64 = 0.04;
 
 /// A question about a project.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,6 +36,8 @@ pub enum Job {
     Cliffs,
     /// The current scenario, in detail.
     Explore,
+    Study(Question),
+    CableChangesFile,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -42,8 +52,10 @@ pub enum Answer {
     AllReduce(Result<Outcome, Refusal>),
     Cliffs(Vec<Cliff>),
     Explored(Result<Outcome, Refusal>),
-    /// The share of a long job that is done. Its answer is still to come.
-    Progress(f64),
+    Studied(Result<Study, Refusal>),
+    CableChangesFile(String),
+    /// The share of a long job that is done, and now and then its results so far. Its answer is still to come.
+    Progress(f64, Option<Study>),
 }
 
 /// A job as it is posted to a worker. Each carries its project, so a new worker needs no history.
@@ -55,74 +67,78 @@ pub fn decode(message: &str) -> Option<Answer> {
     serde_json::from_str(message).ok()
 }
 
-/// A worker's state: the port map of the last project that it saw.
+/// A worker's state: the port map of the last design that it saw.
 #[derive(Default)]
 pub struct Engine {
-    last: Option<(Project, Analysis)>,
-    /// The last project's, which two jobs read.
-    checkpoint: Option<Result<Outcome, Refusal>>,
+    /// Without what no port map rests on.
+    last: Option<Project>,
+    analysis: OnceCell<Analysis>,
+    /// Two jobs read it.
+    checkpoint: OnceCell<Result<Outcome, Refusal>>,
 }
 
 impl Engine {
-    /// Answers an encoded job. A message that cannot be read gets one that cannot be decoded.
-    pub fn reply(&mut self, message: &str, progress: impl Fn(f64)) -> String {
-        let answer =
-            serde_json::from_str(message).ok().map(|(project, job)| self.answer(project, job, progress));
-        serde_json::to_string(&answer).unwrap_or_default()
+    /// Answers an encoded job, and gives `interim` the encoded progress of a long one.
+    /// A message that cannot be read gets one that cannot be decoded.
+    pub fn reply(&mut self, message: &str, interim: impl Fn(String)) -> String {
+        let write = |answer: Option<Answer>| serde_json::to_string(&answer).unwrap_or_default();
+        let (mut told, mut sent) = (0.0, 0.0);
+        let mut watch = |done: f64, so_far: Option<&dyn Fn() -> Study>| {
+            if done >= told + PROGRESS_STEP {
+                let so_far = so_far.filter(|_| done >= sent + RESULTS_STEP && done < 1.0);
+                (told, sent) = (done, if so_far.is_some() { done } else { sent });
+                interim(write(Some(Answer::Progress(done, so_far.map(|results| results())))));
+            }
+        };
+        write(serde_json::from_str(message).ok().map(|(project, job)| self.answer(&project, job, &mut watch)))
     }
 
-    fn answer(&mut self, project: Project, job: Job, progress: impl Fn(f64)) -> Answer {
-        // The old port map is dropped before the new one is built, so the two never share the memory.
-        if self.last.take_if(|(last, _)| *last != project).is_some() {
-            self.checkpoint = None;
+    fn answer(&mut self, project: &Project, job: Job, watch: Progress) -> Answer {
+        let basis = Project {
+            scenarios: Vec::new(),
+            questions: Questions::default(),
+            prices: None,
+            ..project.shown_alone()
+        };
+        if self.last.as_ref() != Some(&basis) {
+            // The old port map is dropped before the new one is built, so the two never share the memory.
+            *self = Self { last: Some(basis), ..Self::default() };
         }
-        let (project, analysis) = self.last.get_or_insert_with(|| {
-            let analysis = analyse(&project);
-            (project, analysis)
-        });
-        let model_checkpoint = || simulate(project, &analysis.map, &Scenario::checkpoint());
+        let (design, analysis) = (project.design(), || self.analysis.get_or_init(|| analyse(project)));
+        let checkpoint =
+            || self.checkpoint.get_or_init(|| simulate(project, analysis(), &Scenario::checkpoint()));
         match job {
-            Job::Summary => Answer::Summary(analysis.summary.clone()),
-            Job::Devices(group, device) => {
-                Answer::Devices(device_page(project.design(), &analysis.map, group, device))
-            }
-            Job::Checkpoint => {
-                Answer::Checkpoint(self.checkpoint.get_or_insert_with(model_checkpoint).clone())
-            }
-            Job::Storage => Answer::Storage(Box::new(review(
-                project,
-                analysis,
-                self.checkpoint.get_or_insert_with(model_checkpoint),
-            ))),
-            Job::AllReduce => Answer::AllReduce(simulate(project, &analysis.map, &Scenario::all_reduce())),
-            Job::Floor(row) => Answer::Floor(analysis.floor.plan(project.design(), &analysis.map, row)),
+            Job::Summary => Answer::Summary(analysis().summary.clone()),
+            Job::Devices(group, device) => Answer::Devices(device_page(design, analysis(), group, device)),
+            Job::Checkpoint => Answer::Checkpoint(checkpoint().clone()),
+            Job::Storage => Answer::Storage(Box::new(review(project, analysis(), checkpoint()))),
+            Job::AllReduce => Answer::AllReduce(simulate(project, analysis(), &Scenario::all_reduce())),
+            Job::Floor(row) => Answer::Floor(analysis().floor.plan(design, &analysis().map, row)),
             Job::Cables(bundle, first) => {
                 let from = |first: u32| {
-                    cable_page(
-                        project.design(),
-                        analysis,
-                        bundle,
-                        first..first.saturating_add(CABLES_PER_PAGE),
-                    )
+                    cable_page(design, analysis(), bundle, first..first.saturating_add(CABLES_PER_PAGE))
                 };
                 // The schedule may have shrunk since the page was turned.
                 Answer::Cables(
                     Some(from(first)).filter(|page| !page.rows.is_empty()).unwrap_or_else(|| from(0)),
                 )
             }
-            Job::CablesFile => Answer::CablesFile(cables_csv(project.design(), analysis)),
+            Job::CablesFile => Answer::CablesFile(cables_csv(design, analysis())),
             Job::Explore => {
-                let mut told = 0.0;
-                let mut each_percent = |done: f64| {
-                    if done >= told + 0.01 {
-                        told = done;
-                        progress(done);
-                    }
-                };
-                let scenario = crate::scenarios::current(project);
-                Answer::Explored(explore(project, &analysis.map, &scenario, true, &mut each_percent))
+                Answer::Explored(explore(project, analysis(), &project.scenario(), true, &mut |done| {
+                    watch(done, None)
+                }))
             }
+            Job::Study(question) => {
+                Answer::Studied(
+                    question.answer(project, analysis, &mut |done, so_far| watch(done, Some(so_far))),
+                )
+            }
+            Job::CableChangesFile => Answer::CableChangesFile(cable_changes_csv(&project.each_option())),
             Job::Cliffs => Answer::Cliffs(cliffs(project)),
         }
     }
 }
+
+/// Told the share that is done, with a way to get any results so far.
+type Progress<'a> = &'a mut dyn FnMut(f64, Option<&dyn Fn() -> Study>);

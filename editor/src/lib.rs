@@ -12,3 +12,4 @@ pub mod parts;
 pub mod pricing;
 pub mod scenarios;
 pub mod selection;
+pub mod what_if;

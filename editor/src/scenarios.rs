@@ -1,38 +1,14 @@
-//! The scenario that the Traffic view shows, the ones to start from, and the edits to its lists.
+//! The mixes of traffic to start from, and the edits to the current scenario's lists.
 
 use closplan_core::catalog::Role;
 use closplan_core::document::{
-    Dimension, Edit, FailedTier, Failure, ListedFlow, Project, Scenario, Traffic, TrafficKind,
+    Dimension, Edit, Failure, ListedFlow, Project, Scenario, Tier, Traffic, TrafficKind,
 };
 use closplan_core::units::Bytes;
 
-/// The project's first, or until it has one, the jobs behind the headline figures.
-pub fn current(project: &Project) -> Scenario {
-    project
-        .scenarios
-        .first()
-        .cloned()
-        .unwrap_or_else(|| Scenario { traffic: usual(project), ..Scenario::default() })
-}
-
-fn is_wired(project: &Project, role: Role) -> bool {
-    project.design().bundles.iter().any(|bundle| bundle.ports == Some(role))
-}
-
-fn usual(project: &Project) -> Vec<Traffic> {
-    let storage =
-        if project.workload.is_training() { TrafficKind::Checkpoint } else { TrafficKind::DatasetRead };
-    let has_storage = !project.provision().groups.is_empty();
-    let kinds = [
-        has_storage.then_some(storage),
-        (is_wired(project, Role::Compute) || !has_storage).then_some(TrafficKind::AllReduce),
-    ];
-    kinds.into_iter().flatten().map(Traffic::of).collect()
-}
-
 /// The edit that changes the current scenario.
 pub fn change(project: &Project, change: impl FnOnce(&mut Scenario)) -> Edit {
-    let mut first = current(project);
+    let mut first = project.scenario();
     change(&mut first);
     Edit::SetScenarios([first].into_iter().chain(project.scenarios.iter().skip(1).cloned()).collect())
 }
@@ -53,14 +29,14 @@ pub fn presets(project: &Project) -> Vec<(Vec<Traffic>, String)> {
         then(AllGather, Some(Dimension::Data)),
     ];
     let presets = [
-        (usual(project), "The headline jobs"),
+        (together(&project.usual_traffic()), "The headline jobs"),
         (step, "A training step"),
         (together(&[AllToAll]), "All-to-all"),
         (together(&[Permutation]), "Permutation"),
         (together(&[Incast]), "Incast"),
         (together(&[Checkpoint, Rebuild]), "Checkpoint in a rebuild"),
         (together(&[Restore]), "Restart"),
-        if is_wired(project, Role::Frontend) {
+        if project.design().is_wired(Role::Frontend) {
             (together(&[Inference, Rag]), "Inference with RAG")
         } else {
             (together(&[Rag]), "RAG lookups")
@@ -83,13 +59,12 @@ pub fn add_failure(project: &Project) -> Edit {
     let design = project.design();
     change(project, |scenario| {
         let role = scenario.traffic.first().map_or(Role::Compute, Traffic::role);
-        let mut fabrics = design.fabrics.iter().filter(|fabric| design.roles(fabric).contains(&role));
-        let has_spines = fabrics
-            .any(|fabric| design.switches(fabric.id).any(|(group, _)| design.uplink(group.id).is_some()));
-        let tier = if has_spines { FailedTier::Spine } else { FailedTier::Leaf };
-        let index =
-            scenario.failures.iter().filter(|other| (other.role, other.tier) == (role, tier)).count() as u32;
-        scenario.failures.push(Failure { role, tier, index, link: None, capacity: 0.0 });
+        let switches =
+            || design.carriers(role).flat_map(|fabric| design.switches(fabric.id)).map(|(group, _)| group);
+        let chosen = switches().find(|group| group.tier() == Some(Tier::Spine)).or(switches().next());
+        let Some(group) = chosen.or(design.groups.first()).map(|group| group.id) else { return };
+        let index = scenario.failures.iter().filter(|other| other.group == Some(group)).count() as u32;
+        scenario.failures.push(Failure::of_device(group, index));
     })
 }
 

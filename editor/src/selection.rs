@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use closplan_core::compose::unused_name;
-use closplan_core::document::{Bundle, BundleId, Design, Edit, FabricId, Group, GroupId, Project};
+use closplan_core::document::{
+    Bundle, BundleId, Design, Edit, FabricId, Group, GroupId, Project, unused_name,
+};
 use closplan_core::finding::Subject;
 
 use crate::canvas::{CARD, Layout, Point};

@@ -5,6 +5,7 @@ mod cables;
 mod canvas;
 mod card;
 mod chart;
+mod diagram;
 mod dialogs;
 mod form;
 mod headlines;
@@ -13,10 +14,12 @@ mod notices;
 mod offers;
 mod palette;
 mod parts;
+mod progress;
 mod racks;
 mod storage;
 mod top_bar;
 mod traffic;
+mod what_if;
 mod working;
 
 use std::hash::Hash;
@@ -60,6 +63,7 @@ pub fn app() -> impl IntoView {
                     Tab::Design => None,
                     Tab::Storage => Some(storage::storage(state)),
                     Tab::Traffic => Some(traffic::traffic(state)),
+                    Tab::WhatIf => Some(what_if::what_if(state)),
                     Tab::Racks => Some(racks::racks(state)),
                     Tab::Parts => Some(parts::parts(state)),
                     Tab::Cables => Some(cables::cables(state)),

@@ -1,7 +1,7 @@
 //! The Racks view: the floor plan, the elevations of one row, and the room's settings.
 
 use closplan_core::catalog::{Kind, Role};
-use closplan_core::document::{GroupId, Project, Room};
+use closplan_core::document::{Failure, GroupId, Project, Room};
 use closplan_core::finding::{Code, Severity, Subject};
 use closplan_core::place::{FloorPlan, RackContents, RackSummary};
 use closplan_core::units::{counted, thousands};
@@ -150,6 +150,7 @@ fn floor(project: &Project, plan: &FloorPlan, row: RwSignal<u32>) -> AnyView {
 
 fn elevation(state: State, project: &Project, contents: &RackContents) -> AnyView {
     let (room, rack) = (&project.design().room, &contents.rack);
+    let failure = Failure::of_rack(&rack.name);
     let units = contents.items.iter().map(|item| item.unit + item.height - 1).fold(room.rack_units, u32::max);
     let items = contents.items.iter().map(|item| {
         let ((accent, is_host), subject) = (colours(project, item.group), Subject::Group(item.group));
@@ -185,7 +186,9 @@ fn elevation(state: State, project: &Project, contents: &RackContents) -> AnyVie
     });
     view! {
         <section class="elevation">
-            <h3>{rack.over_limit.then(|| advice::mark(Severity::Warning))}{rack.name.clone()}</h3>
+            <h3>{rack.over_limit.then(|| advice::mark(Severity::Warning))}{rack.name.clone()}
+                <button type="button" class="link" aria-label=format!("Fail rack {}", rack.name) on:click=move |_| state.fail(failure.clone())>"Fail"</button>
+            </h3>
             <small>{load(room, rack)}</small>
             <ul style:grid-template-rows=format!("repeat({units}, 10px)")>{items.collect_view()}</ul>
         </section>

@@ -19,7 +19,7 @@ pub fn top_bar(state: State) -> AnyView {
         Status::Saved => "Saved in this browser",
         Status::Failed => "Not saved",
     };
-    let tabs = [(Tab::Design, "Design"), (Tab::Storage, "Storage"), (Tab::Traffic, "Traffic"), (Tab::Racks, "Racks"), (Tab::Parts, "BOM"), (Tab::Cables, "Cables")].map(|(tab, label)| {
+    let tabs = [(Tab::Design, "Design"), (Tab::Storage, "Storage"), (Tab::Traffic, "Traffic"), (Tab::WhatIf, "What-if"), (Tab::Racks, "Racks"), (Tab::Parts, "BOM"), (Tab::Cables, "Cables")].map(|(tab, label)| {
         let current = move || (state.tab.get() == tab).then_some("page");
         view! { <button type="button" aria-current=current on:click=move |_| state.tab.set(tab)>{label}</button> }
     });
@@ -29,7 +29,8 @@ pub fn top_bar(state: State) -> AnyView {
             <div class="identity">
                 <h1>"Closplan"</h1>
                 <input aria-label="Design name" prop:value=move || state.project.read().name.clone() on:change=rename />
-                <span class="status">{status}</span>
+                {options(state)}
+                <span class="status" class:failed=move || matches!(state.saving.status.get(), Status::Failed)>{status}</span>
             </div>
             <nav class="tabs" aria-label="Views">{tabs}</nav>
             <div class="commands">
@@ -43,4 +44,24 @@ pub fn top_bar(state: State) -> AnyView {
         </header>
     }
     .into_any()
+}
+
+/// Chooses the option that every view shows, once there is more than one.
+fn options(state: State) -> AnyView {
+    let names = Memo::new(move |_| {
+        let project = state.project.read();
+        (
+            (0..project.options.len()).map(|index| project.option_name(index)).collect::<Vec<_>>(),
+            project.shown,
+        )
+    });
+    let choose = move |event: leptos::ev::Event| {
+        _ = state.edit(&Edit::ShowOption(event_target_value(&event).parse().unwrap_or(0)))
+    };
+    let list = move || {
+        let (names, shown) = names.get();
+        let each = names.iter().enumerate().map(|(index, name)| view! { <option value=index prop:selected=index == shown>{name.clone()}</option> });
+        each.collect_view()
+    };
+    view! { <select aria-label="Shown option" hidden=move || names.read().0.len() < 2 on:change=choose>{list}</select> }.into_any()
 }

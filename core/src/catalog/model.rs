@@ -102,6 +102,11 @@ impl Model {
         if is_reversed { self.reversed_part_number.as_ref() } else { self.part_number.as_ref() }
     }
 
+    /// What its built-in cages carry together, one way.
+    pub(crate) fn capacity(&self) -> crate::units::Gbps {
+        self.ports.iter().filter_map(|bank| Some(bank.native_mode()?.cage_rate() * bank.cages.value)).sum()
+    }
+
     pub fn gpu_count(&self) -> u32 {
         self.gpus.as_ref().map_or(0, |gpus| gpus.count)
     }

@@ -1,6 +1,6 @@
 //! Groups that are left unwired, or whose counts cannot be ordered.
 
-use super::Checker;
+use super::{Checker, Fixes};
 use crate::catalog::{Kind, Role};
 use crate::compose::{add_fabric, manage, separate_backend};
 use crate::document::{Count, Edit, Group, Ownership};
@@ -91,7 +91,9 @@ impl Checker<'_> {
             "{}: protection and rebuild traffic shares {} with the GPU servers' own.",
             group.name, front.name
         );
-        let fix = has_ports.then(|| separate_backend(self.catalog, self.design, group)).flatten();
+        let fix = (has_ports && self.fixes == Fixes::All)
+            .then(|| separate_backend(self.catalog, self.design, group))
+            .flatten();
         self.findings
             .push(report(Code::BackendSharesStorage, Subject::Group(group.id), message).with_fix(fix));
     }
@@ -130,7 +132,9 @@ impl Checker<'_> {
                 self.design.title(group.id),
                 terms.join(", ")
             );
-            let fix = fix.or_else(|| add_fabric(self.catalog, self.design, first_unwired?));
+            let fix = fix.or_else(|| {
+                add_fabric(self.catalog, self.design, first_unwired.filter(|_| self.fixes == Fixes::All)?)
+            });
             let report = if is_essential { Finding::warning } else { Finding::note };
             self.findings.push(report(Code::UnwiredPorts, Subject::Group(group.id), message).with_fix(fix));
         }

@@ -16,6 +16,13 @@ use crate::hardware::Hardware;
 use crate::measure::{Figures, GroupFigures, Usage};
 use crate::size::Plan;
 
+/// Which findings get their fixes. A fix that adds a fabric has to size it.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Fixes {
+    All,
+    Quick,
+}
+
 /// Everything that the checks read, and the findings so far.
 struct Checker<'a> {
     catalog: Catalog<'a>,
@@ -24,6 +31,7 @@ struct Checker<'a> {
     usage: &'a Usage<'a>,
     figures: &'a Figures,
     findings: Vec<Finding>,
+    fixes: Fixes,
 }
 
 /// Adds to the findings of sizing and wiring, and sorts them worst first.
@@ -33,9 +41,10 @@ pub(crate) fn check(
     usage: &Usage,
     figures: &Figures,
     findings: Vec<Finding>,
+    fixes: Fixes,
 ) -> Vec<Finding> {
     let design = usage.design;
-    let mut checker = Checker { catalog, design, plan, usage, figures, findings };
+    let mut checker = Checker { catalog, design, plan, usage, figures, findings, fixes };
     for group in plan.outgrown.iter().filter_map(|id| design.group(*id)) {
         let mut errors = checker.findings.iter_mut().filter(|finding| finding.severity == Severity::Error);
         if let Some(finding) = errors.find(|finding| finding.subject == Subject::Group(group.id)) {

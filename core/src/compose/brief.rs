@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer};
 use crate::catalog::{Model, Role, Routing, Technology};
 use crate::document::{
     Access, Attach, Count, FlowControl, MediaPreference, NodeSettings, Overlay, Oversubscribe, PooledStorage,
-    Roce, Room, UplinkFill, Workload,
+    Roce, Room, Targets, UplinkFill, Workload,
 };
 use crate::typed;
 use crate::units::{Gbps, Ratio};
@@ -24,6 +24,7 @@ pub struct Brief {
     /// The id of the switch family that supplies every model that is not named.
     pub switches: Option<String>,
     pub workload: Option<Workload>,
+    pub targets: Targets,
     pub access: Access,
     pub room: Room,
     pub models: Vec<Model>,

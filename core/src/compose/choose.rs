@@ -30,6 +30,17 @@ pub(super) fn rate(
     Some(join.lower.mode.cage_rate())
 }
 
+/// The sum of those rates, if a model joins every need.
+pub(super) fn total_rate(
+    catalog: Catalog,
+    technology: Technology,
+    model: &str,
+    needs: &[Need],
+) -> Option<Gbps> {
+    let switch = bare(catalog, model)?;
+    needs.iter().map(|need| rate(catalog, technology, need, &switch)).sum()
+}
+
 /// The first of the candidates that joins every need, at the highest rates that any of them does.
 pub(super) fn best<'c>(
     catalog: Catalog,
@@ -37,10 +48,7 @@ pub(super) fn best<'c>(
     candidates: &'c [String],
     needs: &[Need],
 ) -> Option<&'c str> {
-    let rated = candidates.iter().filter_map(|id| {
-        let switch = bare(catalog, id)?;
-        let total: Option<Gbps> = needs.iter().map(|need| rate(catalog, technology, need, &switch)).sum();
-        Some((id.as_str(), total?))
-    });
+    let rated =
+        candidates.iter().filter_map(|id| Some((id.as_str(), total_rate(catalog, technology, id, needs)?)));
     rated.min_by_key(|(_, total)| Reverse(*total)).map(|(id, _)| id)
 }

@@ -1,10 +1,13 @@
 //! Building one edit out of several steps, each of which sees the ones before it.
 
+use super::choose::{self, Need};
 use crate::catalog::{Catalog, Kind, Role, Technology};
 use crate::document::{
     Attach, Bundle, Count, Design, Edit, Fabric, FabricId, Group, GroupId, Ownership, SwitchSettings, Tier,
+    unused_name,
 };
 use crate::hardware::Hardware;
+use crate::size::{Ends, refit};
 use crate::units::Ratio;
 
 /// The name of a switch group that has no place yet.
@@ -45,6 +48,40 @@ impl<'a> Draft<'a> {
 
     pub fn change_settings(&mut self, id: GroupId, change: impl FnOnce(&mut SwitchSettings)) {
         self.change_group(id, |group| *group = group.with_settings(change));
+    }
+
+    /// The ports that are wired up to a switch group.
+    pub fn needs_below(&self, id: GroupId) -> Vec<Need> {
+        let below = self.design.bundles.iter().filter(|bundle| bundle.to == id);
+        below.filter_map(|bundle| Some((self.hardware(bundle.from)?, bundle.ports))).collect()
+    }
+
+    /// Gives a switch group another model. Pinned counts, ports and speeds suited the old one, so they return to automatic.
+    pub fn remodel(&mut self, id: GroupId, model: &str) {
+        self.change_group(id, |group| {
+            *group = group.with_settings(|settings| (settings.down_ports, settings.uplinks) = (None, None));
+            (group.model, group.count) = (model.to_owned(), Count::Auto);
+        });
+        let is_pinned =
+            |bundle: &&Bundle| bundle.to == id && bundle.gbps.is_some() && bundle.links.is_empty();
+        for bundle in self.design.bundles.iter().filter(is_pinned).cloned().collect::<Vec<_>>() {
+            self.apply(Edit::PutBundle(Bundle { gbps: None, ..bundle }));
+        }
+    }
+
+    /// Swaps a model's own cards where none of some switches joins them, and other cards would. Tells whether it did.
+    pub fn fit_nics(&mut self, id: GroupId, role: Role, technology: Technology, models: &[String]) -> bool {
+        let catalog = self.catalog;
+        let (Some(hosts), Some(lower)) = (self.design.group(id), self.hardware(id)) else { return false };
+        let needs = [(lower, Some(role))];
+        if choose::best(catalog, technology, models, &needs).is_some() {
+            return false;
+        }
+        let refitted = models.iter().find_map(|model| {
+            let upper = &choose::bare(catalog, model)?;
+            refit(Ends { catalog, technology, lower: &needs[0].0, upper }, hosts, role)
+        });
+        refitted.map(|(hosts, _)| self.apply(Edit::PutGroup(hosts))).is_some()
     }
 
     /// Adds a group of a model, named for its kind, with no links.
@@ -176,11 +213,4 @@ impl<'a> Draft<'a> {
             self.link(id, leaves, Some(Role::Management));
         }
     }
-}
-
-/// The name, or the name with the first number that makes it new.
-pub fn unused_name<'a>(name: &str, taken: impl Iterator<Item = &'a String> + Clone) -> String {
-    let numbered = (2..).map(|number: u32| format!("{name} {number}"));
-    let mut names = std::iter::once(name.to_owned()).chain(numbered);
-    names.find(|name| !taken.clone().any(|other| other == name)).unwrap_or_default()
 }

@@ -10,7 +10,6 @@ use crate::document::{
     Assumption, Attach, Count, Edit, Fabric, FabricId, GroupId, RailsPerLeaf, Tier, UplinkFill,
 };
 use crate::error::ensure;
-use crate::size::{Ends, refit};
 
 /// A fabric that a brief asks for, and the hosts that may attach to it.
 pub(super) struct Network<'a> {
@@ -112,20 +111,10 @@ impl Network<'_> {
         Ok(built)
     }
 
-    /// Swaps a model's own cards where no switch of the family joins them, and other cards would.
+    /// Cards that the brief names are kept.
     fn fit_nics(&self, draft: &mut Draft, id: GroupId, role: Role) {
-        let (catalog, technology, models) = (draft.catalog, self.technology, self.family.leaves(role));
-        let (Some(hosts), Some(lower)) = (draft.design.group(id), draft.hardware(id)) else { return };
-        let needs = [(lower, Some(role))];
-        if !hosts.nics.is_empty() || choose::best(catalog, technology, models, &needs).is_some() {
-            return;
-        }
-        let refitted = models.iter().find_map(|model| {
-            let upper = &bare(catalog, model)?;
-            refit(Ends { catalog, technology, lower: &needs[0].0, upper }, hosts, role)
-        });
-        if let Some((hosts, _)) = refitted {
-            draft.apply(Edit::PutGroup(hosts));
+        let is_open = draft.design.group(id).is_some_and(|hosts| hosts.nics.is_empty());
+        if is_open && draft.fit_nics(id, role, self.technology, self.family.leaves(role)) {
             draft.design.assumptions.push(Assumption::Nics(id));
         }
     }

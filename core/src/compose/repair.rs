@@ -7,7 +7,6 @@ use crate::catalog::{Catalog, Family, Model, Role, Technology};
 use crate::document::{Bundle, Count, Design, Edit, Fabric, Group, GroupId, Tier};
 use crate::finding::Fix;
 use crate::size::{Wiring, size};
-use crate::units::Gbps;
 
 /// Joins a fabric's leaves that have no uplinks to its spines, adding spines if it has none.
 pub(crate) fn add_spines(catalog: Catalog, design: &Design, fabric: &Fabric) -> Option<Fix> {
@@ -51,14 +50,11 @@ pub(crate) fn outgrow(catalog: Catalog, design: &Design, top: &Group) -> Option<
 /// The smallest switch of the same vendor that reaches every pod, as the spines too if pods must grow.
 fn larger_core(catalog: Catalog, design: &Design, core: &Group) -> Option<Fix> {
     let (own, technology) = (catalog.model(&core.model)?, design.fabric_of(core.id)?.technology);
-    let capacity = |model: &Model| -> Gbps {
-        model.ports.iter().filter_map(|bank| Some(bank.native_mode()?.cage_rate() * bank.cages.value)).sum()
-    };
     let mut larger: Vec<&Model> = (catalog.models())
-        .filter(|model| model.is_switch() && model.vendor == own.vendor && capacity(model) > capacity(&own))
+        .filter(|model| model.is_switch() && model.vendor == own.vendor && model.capacity() > own.capacity())
         .filter(|model| model.technologies.contains(&technology))
         .collect();
-    larger.sort_by_key(|model| capacity(model));
+    larger.sort_by_key(|model| model.capacity());
     let spines = design
         .groups
         .iter()
@@ -176,7 +172,12 @@ fn spare_ports(draft: &Draft, role: Role) -> Vec<Need> {
 }
 
 /// Makes a new switch group the leaves for every spare port of a role, if it can join them all.
-fn build_fabric(draft: &mut Draft, leaves: GroupId, role: Role, technology: Technology) -> Option<()> {
+pub(super) fn build_fabric(
+    draft: &mut Draft,
+    leaves: GroupId,
+    role: Role,
+    technology: Technology,
+) -> Option<()> {
     let needs = spare_ports(draft, role);
     choose::best(draft.catalog, technology, &[draft.design.group(leaves)?.model.clone()], &needs)?;
     let fabric = draft.add_fabric_for(&needs.first()?.0, role, technology);

@@ -1,24 +1,21 @@
 //! Moving a fabric to another family of switches.
 
-use super::choose::{self, Need};
+use super::choose;
 use super::draft::Draft;
 use super::network::usable_routing;
 use crate::Refusal;
 use crate::catalog::{Family, Role, Routing, Technology};
-use crate::document::{Bundle, Count, Edit, Fabric, Project, Tier};
+use crate::document::{Edit, Fabric, Project, Tier};
 
 /// Gives every switch group of a fabric the family's best model for what is below it.
-/// Pinned counts, ports and speeds suited the old models, so they return to automatic.
 pub fn swap_family(project: &Project, fabric: &Fabric, family: &Family) -> Result<Edit, Refusal> {
     let (catalog, design) = (project.catalog(), project.design());
     let mut draft = Draft::new(catalog, design);
     let mut routing = family.routing;
     for tier in [Tier::Leaf, Tier::Spine, Tier::Core] {
         for id in draft.tier(fabric.id, tier) {
-            let below: Vec<&Bundle> = design.bundles.iter().filter(|bundle| bundle.to == id).collect();
-            let need = |bundle: &&Bundle| Some((draft.hardware(bundle.from)?, bundle.ports));
-            let needs: Vec<Need> = below.iter().filter_map(need).collect();
-            let role = below.iter().find_map(|bundle| bundle.ports).unwrap_or(fabric.role);
+            let needs = draft.needs_below(id);
+            let role = needs.iter().find_map(|(_, role)| *role).unwrap_or(fabric.role);
             let candidates = if tier == Tier::Leaf { family.leaves(role) } else { family.spines(role) };
             let model = choose::best(catalog, family.technology, candidates, &needs).ok_or_else(|| {
                 Refusal(format!(
@@ -35,12 +32,7 @@ pub fn swap_family(project: &Project, fabric: &Fabric, family: &Family) -> Resul
             if usable_routing(catalog, family, model, reorder) == Routing::Ecmp {
                 routing = Routing::Ecmp;
             }
-            draft.change_group(id, |group| (group.model, group.count) = (model.to_owned(), Count::Auto));
-            draft.change_settings(id, |settings| (settings.down_ports, settings.uplinks) = (None, None));
-            for bundle in below.into_iter().filter(|bundle| bundle.gbps.is_some() && bundle.links.is_empty())
-            {
-                draft.apply(Edit::PutBundle(Bundle { gbps: None, ..bundle.clone() }));
-            }
+            draft.remodel(id, model);
         }
     }
     let wants_balancing = fabric.role == Role::Compute || fabric.routing != Routing::Ecmp;
@@ -51,4 +43,14 @@ pub fn swap_family(project: &Project, fabric: &Fabric, family: &Family) -> Resul
         ..fabric.clone()
     }));
     Ok(draft.finish())
+}
+
+/// Gives a fabric's hosts other cards, where no switch of a family joins their own.
+pub(super) fn refit_hosts(project: &Project, fabric: &Fabric, family: &Family) -> Edit {
+    let mut draft = Draft::new(project.catalog(), project.design());
+    for (hosts, role) in project.design().bundles_on(fabric.id).filter_map(|own| Some((own.from, own.ports?)))
+    {
+        draft.fit_nics(hosts, role, family.technology, family.leaves(role));
+    }
+    draft.finish()
 }

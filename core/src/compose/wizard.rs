@@ -24,6 +24,7 @@ pub fn design_from_brief(brief: &Brief) -> Result<Project, Refusal> {
     let mut project = Project::empty(brief.name.as_deref().unwrap_or("Untitled"));
     project.models.clone_from(&brief.models);
     project.workload = brief.workload.clone().unwrap_or_default();
+    project.questions.targets.clone_from(&brief.targets);
     validate(&project)?;
     let catalog = Catalog::with(&brief.models);
     let family = family(catalog, brief.switches.as_deref())?;

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Access, Assumption, Bundle, BundleId, Design, Fabric, FabricId, Group, GroupId, MediaPreference,
-    Position, Prices, Project, Room, Scenario, Terms, Workload, validate,
+    Position, Prices, Project, Questions, Room, Scenario, Terms, Workload, unused_name, validate,
 };
 use crate::Refusal;
 use crate::catalog::Model;
@@ -25,6 +25,12 @@ pub enum Edit {
     ClearPositions,
     SetWorkload(Box<Workload>),
     SetScenarios(Vec<Scenario>),
+    SetQuestions(Box<Questions>),
+    /// Adds an option after the others. The same one stays shown.
+    AddOption(Box<Design>),
+    ShowOption(usize),
+    RenameOption(usize, String),
+    RemoveOption(usize),
     SetRoom(Room),
     SetAccess(Access),
     SetTerms(Terms),
@@ -37,11 +43,42 @@ pub enum Edit {
     Batch(Vec<Edit>),
 }
 
+impl Edit {
+    /// Adds an option, under a name that no other has.
+    pub fn add_option(project: &Project, design: Design) -> Self {
+        let taken: Vec<String> = (0..project.options.len()).map(|index| project.option_name(index)).collect();
+        let wanted = design.name.clone().unwrap_or_else(|| project.option_name(project.options.len()));
+        Self::AddOption(Box::new(Design { name: Some(unused_name(&wanted, taken.iter())), ..design }))
+    }
+
+    /// Adds a scenario as the current one, under a name that no other has.
+    pub fn add_scenario(project: &Project, scenario: Scenario) -> Self {
+        let others =
+            if project.scenarios.is_empty() { vec![project.scenario()] } else { project.scenarios.clone() };
+        let name = unused_name(&scenario.name, others.iter().map(|other| &other.name));
+        Self::SetScenarios([Scenario { name, ..scenario }].into_iter().chain(others).collect())
+    }
+
+    /// Shows a design, as a new option unless the project has it already.
+    pub fn open_option(project: &Project, design: Design) -> Self {
+        let is_same = |other: &Design| {
+            (&other.fabrics, &other.groups, &other.bundles)
+                == (&design.fabrics, &design.groups, &design.bundles)
+        };
+        match project.options.iter().position(is_same) {
+            Some(index) => Self::ShowOption(index),
+            None => {
+                Self::Batch(vec![Self::add_option(project, design), Self::ShowOption(project.options.len())])
+            }
+        }
+    }
+}
+
 /// The project after an edit. An edit that would leave it invalid is refused whole.
 pub fn apply(project: &Project, edit: &Edit) -> Result<Project, Refusal> {
     let mut changed = project.clone();
     change(&mut changed, edit);
-    drop_orphans(&mut changed.options[0]);
+    changed.options.iter_mut().for_each(drop_orphans);
     validate(&changed)?;
     Ok(changed)
 }
@@ -51,13 +88,37 @@ fn change(project: &mut Project, edit: &Edit) {
         Edit::Rename(name) => project.name.clone_from(name),
         Edit::SetWorkload(workload) => project.workload.clone_from(workload),
         Edit::SetScenarios(scenarios) => project.scenarios.clone_from(scenarios),
+        Edit::SetQuestions(questions) => project.questions.clone_from(questions),
+        Edit::AddOption(design) => project.options.push(Design::clone(design)),
+        Edit::ShowOption(index) => project.shown = *index,
+        Edit::RenameOption(index, name) => {
+            project
+                .options
+                .iter_mut()
+                .skip(*index)
+                .take(1)
+                .for_each(|design| design.name = Some(name.clone()));
+        }
+        Edit::RemoveOption(index) => remove_option(project, *index),
         Edit::SetTerms(terms) => project.terms = terms.clone(),
         Edit::SetPrices(prices) => project.prices.clone_from(prices),
         Edit::PutModel(model) => put(&mut project.models, model, |other| other.id == model.id),
         Edit::RemoveModel(id) => project.models.retain(|model| model.id != *id),
         Edit::Batch(edits) => edits.iter().for_each(|edit| change(project, edit)),
-        _ => project.options[0].change(edit),
+        _ => project.options.iter_mut().skip(project.shown).take(1).for_each(|design| design.change(edit)),
     }
+}
+
+fn remove_option(project: &mut Project, index: usize) {
+    if index >= project.options.len() {
+        return;
+    }
+    // Those after it keep the names that their places gave them.
+    for later in index + 1..project.options.len() {
+        project.options[later].name = Some(project.option_name(later));
+    }
+    project.options.remove(index);
+    project.shown = project.shown.saturating_sub(usize::from(project.shown >= index));
 }
 
 impl Design {
@@ -92,6 +153,11 @@ impl Design {
             Edit::Rename(_)
             | Edit::SetWorkload(_)
             | Edit::SetScenarios(_)
+            | Edit::SetQuestions(_)
+            | Edit::AddOption(_)
+            | Edit::ShowOption(_)
+            | Edit::RenameOption(..)
+            | Edit::RemoveOption(_)
             | Edit::SetTerms(_)
             | Edit::SetPrices(_)
             | Edit::PutModel(_)
@@ -107,7 +173,7 @@ fn put<T: Clone>(items: &mut Vec<T>, item: &T, is_same: impl Fn(&T) -> bool) {
     }
 }
 
-fn drop_orphans(design: &mut Design) {
+pub(crate) fn drop_orphans(design: &mut Design) {
     let Design { groups, fabrics, positions, assumptions, .. } = design;
     let has_group = |id: &GroupId| groups.iter().any(|group| group.id == *id);
     let members = || groups.iter().filter_map(|group| group.switch.as_ref());

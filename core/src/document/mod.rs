@@ -3,8 +3,10 @@
 mod bundle;
 mod edit;
 mod fabric;
+mod failure;
 mod group;
 mod price_list;
+mod questions;
 mod roce;
 mod room;
 mod scenario;
@@ -19,23 +21,26 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize, Serializer};
 
 pub use bundle::{Bundle, BundleId, ListedEnd, ListedLink, MediaPreference};
+pub(crate) use edit::drop_orphans;
 pub use edit::{Edit, apply};
 pub use fabric::{Fabric, FabricId, Overlay, Tenant};
+pub use failure::{FailedTier, Failure};
 pub use group::{
     Attach, Count, Group, GroupId, Oversubscribe, Ownership, PooledStorage, RailsPerLeaf, SwitchSettings,
     Tier, UplinkFill,
 };
 pub use price_list::{PricePreview, PriceRow, Problem};
+pub use questions::{Population, Questions, Sampling, Survival, Sweep, Targets, Variable};
 pub use roce::Roce;
 pub use room::{Airflow, LeafPlacement, Room};
-pub use scenario::{FailedTier, Failure, FlowControl, Placement, Recovery, Scenario, TrainingJob};
+pub use scenario::{FlowControl, Placement, Recovery, Scenario, TrainingJob};
 pub use storage::{Access, Measured, NodeSettings};
 pub use terms::{OwnLine, Prices, Terms};
 pub use traffic::{Between, Dimension, ListedFlow, Traffic, TrafficKind};
 pub use validate::{MOST_DEVICES, validate};
 pub use workload::{Purpose, Workload};
 
-use crate::catalog::{Catalog, Model, Role};
+use crate::catalog::{Catalog, Kind, Model, Role};
 
 /// What a file or a link holds.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -44,9 +49,11 @@ pub struct Project {
     pub name: String,
     #[serde(default, skip_serializing_if = "is_default", serialize_with = "save_changes")]
     pub workload: Workload,
-    /// What the Traffic view runs. Without one it runs the workload's checkpoint and all-reduce.
+    /// The first is the one that is run.
     #[serde(default, skip_serializing_if = "Vec::is_empty", serialize_with = "save_each")]
     pub scenarios: Vec<Scenario>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub questions: Questions,
     #[serde(default, skip_serializing_if = "is_default")]
     pub terms: Terms,
     /// Present only where the author chose to share them.
@@ -57,6 +64,9 @@ pub struct Project {
     pub models: Vec<Model>,
     /// Alternative designs for the same customer. A valid project has at least one.
     pub options: Vec<Design>,
+    /// Which of them is shown, edited and reported, from 0.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub shown: usize,
 }
 
 impl Project {
@@ -66,10 +76,12 @@ impl Project {
             name: name.to_owned(),
             workload: Workload::default(),
             scenarios: Vec::new(),
+            questions: Questions::default(),
             terms: Terms::default(),
             prices: None,
             models: Vec::new(),
             options,
+            shown: 0,
         }
     }
 
@@ -79,7 +91,47 @@ impl Project {
 
     /// The option that is shown, edited and reported.
     pub fn design(&self) -> &Design {
-        &self.options[0]
+        &self.options[self.shown]
+    }
+
+    /// The project with one design in place of its options.
+    pub fn with_design(&self, design: Design) -> Self {
+        Self { options: vec![design], shown: 0, ..self.clone() }
+    }
+
+    /// The project with only the shown option, which has no name then.
+    pub fn shown_alone(&self) -> Self {
+        self.with_design(Design { name: None, ..self.design().clone() })
+    }
+
+    /// Each option as a project of its own, with its name.
+    pub fn each_option(&self) -> Vec<(String, Self)> {
+        let own =
+            |(index, design): (usize, &Design)| (self.option_name(index), self.with_design(design.clone()));
+        self.options.iter().enumerate().map(own).collect()
+    }
+
+    /// An option's own name, or one from its place: `Option B`.
+    pub fn option_name(&self, index: usize) -> String {
+        let own = self.options.get(index).and_then(|design| design.name.clone());
+        own.unwrap_or_else(|| format!("Option {}", char::from(b'A' + index as u8)))
+    }
+
+    /// The scenario that is run: the first, or until there is one, the jobs behind the headline figures.
+    pub fn scenario(&self) -> Scenario {
+        self.scenarios.first().cloned().unwrap_or_else(|| Scenario::of(self.usual_traffic()))
+    }
+
+    pub fn usual_traffic(&self) -> Vec<TrafficKind> {
+        let storage =
+            if self.workload.is_training() { TrafficKind::Checkpoint } else { TrafficKind::DatasetRead };
+        let has_storage = self.design().groups.iter().any(|group| stores(self.catalog(), group));
+        let has_collective = self.design().is_wired(Role::Compute) || !has_storage;
+        has_storage
+            .then_some(storage)
+            .into_iter()
+            .chain(has_collective.then_some(TrafficKind::AllReduce))
+            .collect()
     }
 
     /// The project without card positions, which no result depends on.
@@ -90,10 +142,18 @@ impl Project {
     }
 }
 
+/// Whether a group is of storage nodes, or of servers that pool their drives.
+pub(crate) fn stores(catalog: Catalog, group: &Group) -> bool {
+    group.pooled_storage.is_some()
+        || catalog.model(&group.model).is_some_and(|model| model.kind == Kind::Storage)
+}
+
 /// One network design.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Design {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
     pub fabrics: Vec<Fabric>,
     pub groups: Vec<Group>,
     pub bundles: Vec<Bundle>,
@@ -184,6 +244,16 @@ impl Design {
         std::iter::once(fabric.role).chain(others).collect()
     }
 
+    /// The fabrics that carry a role.
+    pub fn carriers(&self, role: Role) -> impl Iterator<Item = &Fabric> {
+        self.fabrics.iter().filter(move |fabric| self.roles(fabric).contains(&role))
+    }
+
+    /// Whether any host's ports of a role have a bundle.
+    pub fn is_wired(&self, role: Role) -> bool {
+        self.bundles.iter().any(|bundle| bundle.ports == Some(role))
+    }
+
     /// Whether a bundle leaves the design for an existing network, and so takes no part in sizing tiers.
     pub fn is_exit(&self, bundle: &Bundle) -> bool {
         let external = self.group(bundle.to).is_some_and(|group| group.ownership == Ownership::External);
@@ -225,6 +295,13 @@ fn next_number(used: impl Iterator<Item = u16>) -> u16 {
     let used: Vec<u16> = used.collect();
     let after_last = used.iter().max().map_or(Some(1), |last| last.checked_add(1));
     after_last.or_else(|| (1..=u16::MAX).find(|number| !used.contains(number))).unwrap_or(0)
+}
+
+/// The name, or the name with the first number that makes it new.
+pub fn unused_name<'a>(name: &str, taken: impl Iterator<Item = &'a String> + Clone) -> String {
+    let numbered = (2..).map(|number: u32| format!("{name} {number}"));
+    let mut names = std::iter::once(name.to_owned()).chain(numbered);
+    names.find(|name| !taken.clone().any(|other| other == name)).unwrap_or_default()
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::validate::{positive, within};
-use super::{Traffic, TrafficKind, is_default};
+use super::validate::{name, positive, within};
+use super::{Failure, Traffic, TrafficKind};
 use crate::Refusal;
-use crate::catalog::{Role, Routing};
+use crate::catalog::Routing;
 use crate::error::ensure;
 use crate::packets::USUAL_PAYLOAD;
 use crate::units::Seconds;
@@ -14,6 +14,7 @@ use crate::units::Seconds;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Scenario {
+    pub name: String,
     pub traffic: Vec<Traffic>,
     /// These two replace every fabric's own.
     pub routing: Option<Routing>,
@@ -76,47 +77,6 @@ pub enum Recovery {
     SelectiveRepeat,
 }
 
-/// A device, or one link of it, that is down or slow.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Failure {
-    #[serde(default = "compute")]
-    pub role: Role,
-    pub tier: FailedTier,
-    /// From 0, over all the devices of that tier on the role's fabrics.
-    pub index: u32,
-    /// Only this one of its links to the tier above, from 0.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub link: Option<u32>,
-    /// The share of their speed that the links keep.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub capacity: f64,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum FailedTier {
-    Leaf,
-    Spine,
-    Core,
-    Server,
-    Storage,
-}
-
-impl FailedTier {
-    pub const ALL: [Self; 5] = [Self::Leaf, Self::Spine, Self::Core, Self::Server, Self::Storage];
-
-    pub fn noun(self) -> &'static str {
-        match self {
-            Self::Leaf => "leaf",
-            Self::Spine => "spine",
-            Self::Core => "core switch",
-            Self::Server => "server",
-            Self::Storage => "storage node",
-        }
-    }
-}
-
 /// How the job that runs the collectives is laid out. Data parallelism takes the GPUs that are left.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -168,6 +128,7 @@ impl Default for TrainingJob {
 impl Default for Scenario {
     fn default() -> Self {
         Self {
+            name: "Scenario 1".to_owned(),
             traffic: Vec::new(),
             routing: None,
             flow_control: None,
@@ -208,6 +169,7 @@ impl Scenario {
 
     /// Refuses settings that are out of range, and names the first.
     pub(crate) fn validate(&self) -> Result<(), Refusal> {
+        name("A scenario", &self.name)?;
         ensure!(
             (1..=32).contains(&self.traffic.len()),
             "A scenario needs from 1 to 32 entries in `traffic`."
@@ -215,8 +177,7 @@ impl Scenario {
         ensure!((64..=9216).contains(&self.payload_bytes), "`payload_bytes` must be from 64 to 9,216.");
         ensure!((1..=256).contains(&self.seeds), "`seeds` must be from 1 to 256.");
         ensure!(self.failures.len() <= 1000, "A scenario can hold at most 1,000 failures.");
-        let is_sane = |failure: &Failure| failure.capacity == 0.0 || (1e-4..=1.0).contains(&failure.capacity);
-        ensure!(self.failures.iter().all(is_sane), "A failure's `capacity` must be 0, or from 0.0001 to 1.");
+        self.failures.iter().try_for_each(Failure::validate)?;
         ensure!(
             self.loss_rate.is_none_or(|rate| (0.0..=0.5).contains(&rate)),
             "`loss_rate` must be from 0 to 0.5, where 0.02 stands for 2%."
@@ -243,8 +204,4 @@ impl TrainingJob {
         ensure!((0.0..=1.0).contains(&self.overlap), "The job's `overlap` must be from 0 to 1.");
         Ok(())
     }
-}
-
-fn compute() -> Role {
-    Role::Compute
 }

@@ -28,15 +28,21 @@ pub fn validate(project: &Project) -> Result<(), Refusal> {
     project.workload.validate()?;
     ensure!(project.scenarios.len() <= 100, "A project can hold at most 100 scenarios.");
     project.scenarios.iter().try_for_each(super::Scenario::validate)?;
+    project.questions.validate()?;
     project.terms.validate()?;
     project.prices.iter().try_for_each(super::Prices::validate)?;
     ensure!((1..=16).contains(&project.options.len()), "A project needs from 1 to 16 options.");
+    ensure!(
+        project.shown < project.options.len(),
+        "`shown` counts the options from 0, and there is no such one."
+    );
     unique("model", project.models.iter().map(|model| &model.id))?;
     project.models.iter().try_for_each(own_model)?;
     project.options.iter().try_for_each(|option| design(project.catalog(), option))
 }
 
 fn design(catalog: Catalog, design: &Design) -> Result<(), Refusal> {
+    design.name.iter().try_for_each(|own| name("An option", own))?;
     ensure!(design.groups.len() <= MOST_GROUPS, "A design can hold at most 1,000 groups.");
     ensure!(design.bundles.len() <= MOST_BUNDLES, "A design can hold at most 4,000 bundles.");
     ensure!(design.fabrics.len() <= MOST_GROUPS, "A design can hold at most 1,000 fabrics.");

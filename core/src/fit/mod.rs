@@ -141,6 +141,12 @@ impl Fitting {
         Some((*self.links.get(link)?)?.cable.serial)
     }
 
+    /// The same with its part, and how many lie abreast.
+    pub(crate) fn cable(&self, link: usize) -> Option<(u32, &str, u32)> {
+        let Fitted { cable, abreast, .. } = (*self.links.get(link)?)?;
+        Some((cable.serial, &self.parts.0[cable.part as usize].0.part, abreast))
+    }
+
     /// What the modules and cable ends in a group's devices draw now.
     pub(crate) fn watts_in(&self, group: usize) -> Watts {
         self.watts.get(group).copied().unwrap_or_default()

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::random::hash;
 use super::run::{MOST_WORK, Origin, Routed, TOO_LARGE};
 use super::solver::{Completion, Problem, RateChange, Rules, Settings, complete, complete_under, rates};
 use super::traffic::Context;
 use crate::Refusal;
 use crate::document::{FlowControl, Recovery, Scenario};
+use crate::random::hash;
 
 /// Below this product of flows and terms, a solve for every completion costs too little to batch.
 const EXACT_BELOW: u64 = 1_000_000;

@@ -6,13 +6,12 @@
 
 mod close_up;
 mod control;
-mod damage;
 mod detail;
 mod explain;
 mod network;
 mod outcome;
 mod paths;
-mod random;
+mod port_loads;
 mod resource;
 mod routing;
 mod run;
@@ -30,6 +29,7 @@ pub use close_up::{CloseUp, Contention, Sample};
 pub use control::USUAL_LOSS;
 pub use detail::{Detail, Hop, Output, Trace};
 pub use outcome::{Bottleneck, BottleneckKind, Load, Outcome, TrafficOutcome};
+pub(crate) use port_loads::port_loads;
 pub use resource::uplink_payload_share;
 pub use step::Step;
 pub(crate) use supply::{Supply, storage_supply};
@@ -37,10 +37,12 @@ pub use timeline::Frame;
 
 pub use crate::document::Scenario;
 
-use crate::Refusal;
-use crate::document::{Between, Placement, Project, TrafficKind};
+use crate::damage::{Damage, Inventory};
+use crate::document::{Between, Placement, Project, Traffic, TrafficKind};
+use crate::provision::Provision;
 use crate::units::counted;
 use crate::wire::PortMap;
+use crate::{Analysis, Refusal};
 use network::Network;
 use routing::Router;
 use run::{Run, run};
@@ -50,24 +52,74 @@ use traffic::Context;
 /// No seed is started that would take the work past this: a few seconds.
 const WORK_FOR_SEEDS: u64 = 100_000_000;
 
-/// Runs a scenario on a valid project and the port map that was wired from it.
-pub fn simulate(project: &Project, map: &PortMap, scenario: &Scenario) -> Result<Outcome, Refusal> {
-    explore(project, map, scenario, false, &mut |_| {})
+/// With this many flows to storage, and links between switches this far from full, a hash decides nothing.
+const MANY_FLOWS: u32 = 1024;
+const SLACK: f64 = 0.6;
+
+/// Some or all of a valid scenario's entries, to be run on a design as some damage leaves it.
+#[derive(Clone, Copy)]
+pub(crate) struct Trial<'a> {
+    pub project: &'a Project,
+    pub map: &'a PortMap,
+    pub provision: &'a Provision,
+    /// Its own failures are not read.
+    pub scenario: &'a Scenario,
+    /// By entry, its place in the whole scenario, which seeds its hashes.
+    pub places: &'a [usize],
+    pub damage: &'a Damage,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Depth {
+    /// One of many runs, which stops after its first seed where the others would agree with it.
+    Brief,
+    Full,
+    /// With the first seed in detail.
+    Detailed,
+}
+
+/// Runs a scenario on a valid project and its analysis.
+pub fn simulate(project: &Project, analysis: &Analysis, scenario: &Scenario) -> Result<Outcome, Refusal> {
+    explore(project, analysis, scenario, false, &mut |_| {})
 }
 
 /// The same, with the first seed in detail if that is wanted. `progress` is told the share that is done.
 pub fn explore(
     project: &Project,
-    map: &PortMap,
+    analysis: &Analysis,
     scenario: &Scenario,
     wants_detail: bool,
     progress: &mut dyn FnMut(f64),
 ) -> Result<Outcome, Refusal> {
     scenario.validate()?;
-    let provision = &project.provision();
-    let network = &Network::new(project, map, provision, scenario)?;
-    let context =
-        Context { network, workload: &project.workload, provision, scenario, random: 0, placement: 0 };
+    let damage = &match &scenario.failures[..] {
+        [] => Damage::default(),
+        failures => Damage::of(&Inventory::new(project.design(), analysis), failures)?,
+    };
+    let places = &Vec::from_iter(0..scenario.traffic.len());
+    let trial =
+        Trial { project, map: &analysis.map, provision: &project.provision(), scenario, places, damage };
+    run_trial(trial, if wants_detail { Depth::Detailed } else { Depth::Full }, progress)
+}
+
+impl<'a> Trial<'a> {
+    fn network(self) -> Network<'a> {
+        Network::new(self.project, self.map, self.provision, (self.scenario, self.damage))
+    }
+
+    fn context(self, network: &'a Network<'a>) -> Context<'a> {
+        let Self { project, provision, scenario, places, .. } = self;
+        Context { network, workload: &project.workload, provision, scenario, places, random: 0, placement: 0 }
+    }
+}
+
+pub(crate) fn run_trial(
+    trial: Trial,
+    depth: Depth,
+    progress: &mut dyn FnMut(f64),
+) -> Result<Outcome, Refusal> {
+    let (Trial { project, scenario, .. }, network) = (trial, &trial.network());
+    let (context, wants_detail) = (trial.context(network), depth == Depth::Detailed);
     let mut router = Router::new(network);
 
     let mut changes = wants_detail.then(Vec::new);
@@ -88,7 +140,12 @@ pub fn explore(
         }
     }
     let gpus = first.routed.plans.iter().map(|plan| plan.gpus).max().unwrap_or(0);
-    let wanted = if router.has_hashed || is_drawn(scenario) { scenario.seeds } else { 1 };
+    let is_hashed = router.has_hashed && !(depth == Depth::Brief && has_slack(context, &first));
+    let wanted = if is_hashed || scenario.traffic.iter().any(|traffic| is_drawn(scenario, traffic)) {
+        scenario.seeds
+    } else {
+        1
+    };
     let seeds = (WORK_FOR_SEEDS / first.work.max(1)).clamp(1, wanted.into()) as u32;
 
     let mut tallies: Vec<Tally> = scenario.traffic.iter().map(|_| Tally::default()).collect();
@@ -123,9 +180,23 @@ pub fn explore(
     Ok(Outcome { traffic, step, detail, seeds, notes })
 }
 
-/// Whether the traffic itself differs from seed to seed.
-fn is_drawn(scenario: &Scenario) -> bool {
+/// Whether every entry is many flows to storage, which leave the hashed links far from full.
+fn has_slack(context: Context, run: &Run) -> bool {
+    let entries = context.scenario.traffic.iter().zip(&run.entries).zip(&run.routed.flows);
+    entries.into_iter().all(|((traffic, entry), flows)| {
+        let (start, end) = entry.span.unwrap_or_default();
+        let is_slack = |(resource, seconds): &(u32, f64)| {
+            context.network.resource(*resource).kind != BottleneckKind::Uplinks
+                || *seconds < (end - start) * SLACK
+        };
+        traffic.kind.between() == Between::ServersAndStorage
+            && flows.end - flows.start >= MANY_FLOWS
+            && entry.loads.values().all(is_slack)
+    })
+}
+
+/// Whether an entry's traffic itself differs from seed to seed.
+fn is_drawn(scenario: &Scenario, traffic: &Traffic) -> bool {
     let is_scattered = scenario.job.placement == Placement::Scattered;
-    let mut kinds = scenario.traffic.iter().map(|traffic| traffic.kind);
-    kinds.any(|kind| kind == TrafficKind::Permutation || is_scattered && kind.between() == Between::Gpus)
+    traffic.kind == TrafficKind::Permutation || is_scattered && traffic.kind.between() == Between::Gpus
 }

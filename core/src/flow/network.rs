@@ -3,14 +3,13 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::damage::Damage;
 use super::resource::{Node, Resource, register};
 use super::solver::Term;
 use super::stores::{Limits, Store};
-use super::switches::{Switches, device_key, groups_by_id};
+use super::switches::{Switches, device_key};
 use super::{BottleneckKind, Scenario};
-use crate::Refusal;
 use crate::catalog::{Figure, Model, Role};
+use crate::damage::Damage;
 use crate::document::{Design, FabricId, Group, Project};
 use crate::finding::Subject;
 use crate::provision::Provision;
@@ -49,6 +48,8 @@ pub(super) struct Host<'a> {
 /// A host's end of a link.
 pub(super) struct Port {
     pub host: u32,
+    /// Its place in the port map.
+    pub link: u32,
     /// The device, cage and part, for hashes.
     pub key: [u64; 2],
     pub role: Role,
@@ -80,6 +81,10 @@ impl Port {
     pub fn is_up(&self) -> bool {
         self.island != DOWN
     }
+
+    pub fn take_down(&mut self) {
+        self.island = DOWN;
+    }
 }
 
 impl Way {
@@ -93,14 +98,12 @@ impl<'a> Network<'a> {
         project: &'a Project,
         map: &'a PortMap,
         provision: &Provision,
-        scenario: &Scenario,
-    ) -> Result<Self, Refusal> {
+        (scenario, damage): (&Scenario, &Damage),
+    ) -> Self {
         let (design, mut resources) = (project.design(), Vec::new());
-        let damage = Damage::new(design, map, &scenario.failures)?;
-        let switches = Switches::new(design, map, (scenario, &damage), &mut resources);
+        let switches = Switches::new(design, map, (scenario, damage), &mut resources);
         let limit = |traffic: &crate::document::Traffic| {
-            let carries =
-                |role| design.fabrics.iter().find(move |fabric| design.roles(fabric).contains(&role));
+            let carries = |role| design.carriers(role).next();
             let subject = Subject::Fabric(
                 carries(traffic.role()).or(carries(Role::Storage)).or(design.fabrics.first())?.id,
             );
@@ -119,29 +122,25 @@ impl<'a> Network<'a> {
             switches,
             protocol_cost,
             rate_limits,
-            has_failures: !scenario.failures.is_empty(),
+            has_failures: !damage.is_none(),
         };
 
-        // Each with the share of its speed that it keeps.
-        let links = map
-            .links
-            .iter()
-            .enumerate()
-            .filter(|(_, link)| design.bundles[usize::from(link.bundle)].ports.is_some());
-        let mut links: Vec<(&Link, f64)> = links.map(|(index, link)| (link, damage.kept(index))).collect();
-        links.sort_by_key(|(link, _)| link.lower);
-        for index in groups_by_id(map) {
+        let mut links: Vec<(usize, &Link)> = map.links.iter().enumerate().collect();
+        links.retain(|(_, link)| design.bundles[usize::from(link.bundle)].ports.is_some());
+        links.sort_by_key(|(_, link)| link.lower);
+        for index in map.groups_by_id() {
             for ordinal in map.groups[index].devices() {
-                let device = |(link, _): &(&Link, f64)| (usize::from(link.lower.group), link.lower.device);
+                let device = |(_, link): &(usize, &Link)| (usize::from(link.lower.group), link.lower.device);
                 let first = links.partition_point(|link| device(link) < (index, ordinal));
                 let count = links[first..].iter().take_while(|link| device(link) == (index, ordinal)).count();
-                let ports = network.add_ports(map, &links[first..first + count], scenario.payload_bytes);
+                let ports =
+                    network.add_ports(map, (&links[first..first + count], damage), scenario.payload_bytes);
                 network.add_host(&design.groups[index], &map.groups[index].hardware.model, ordinal, ports);
             }
         }
         network.assign_tenants();
         network.add_stores(provision, project.workload.io_bytes);
-        Ok(network)
+        network
     }
 
     pub fn host(&self, host: u32) -> &Host<'a> {
@@ -180,10 +179,16 @@ impl<'a> Network<'a> {
     }
 
     /// Adds the ports of the next host.
-    fn add_ports(&mut self, map: &PortMap, links: &[(&Link, f64)], payload: u32) -> Range<u32> {
+    fn add_ports(
+        &mut self,
+        map: &PortMap,
+        (links, damage): (&[(usize, &Link)], &Damage),
+        payload: u32,
+    ) -> Range<u32> {
         let first = self.ports.len() as u32;
         let mut cards = BTreeMap::new();
-        for &(link, kept) in links {
+        for &(index, link) in links {
+            let kept = damage.kept(index);
             let bundle = &self.design.bundles[usize::from(link.bundle)];
             let leaf = self.switches.at(link.upper);
             let fabric = self.design.fabric(self.switches.get(leaf).fabric);
@@ -203,7 +208,7 @@ impl<'a> Network<'a> {
                 let shares_card =
                     |other: &&Link| limited_card(map, other).is_some_and(|(own, _)| own == card);
                 let wired: Gbps =
-                    links.iter().map(|(other, _)| *other).filter(shares_card).map(|other| other.speed).sum();
+                    links.iter().map(|(_, other)| *other).filter(shares_card).map(|other| other.speed).sum();
                 let nic =
                     wire(BottleneckKind::Nics, Subject::Group(bundle.from), total.value).graded_as(total);
                 (wired > total.value).then(|| *cards.entry(card).or_insert_with(|| both_ways(nic)))
@@ -213,6 +218,7 @@ impl<'a> Network<'a> {
             let end = link.lower;
             self.ports.push(Port {
                 host: self.hosts.len() as u32,
+                link: index as u32,
                 key: [device_key(bundle.from, end.device), u64::from(end.cage) << 8 | u64::from(end.part)],
                 role,
                 gpu: map.gpu(end),

@@ -107,9 +107,26 @@ pub enum BottleneckKind {
     RateLimit,
 }
 
+impl BottleneckKind {
+    /// What traffic is called that it limits.
+    pub fn adjective(self) -> &'static str {
+        match self {
+            Self::StorageNodes => "storage-bound",
+            Self::HostLinks => "link-bound",
+            Self::Uplinks => "uplink-bound",
+            Self::Nics => "NIC-bound",
+            Self::ScaleUp => "scale-up-bound",
+            Self::Clients => "protocol-bound",
+            Self::Operations => "IOPS-bound",
+            Self::RateLimit => "rate-limited",
+        }
+    }
+}
+
 /// The time that the busiest link of a bundle, or device of a group, needs for one entry's bytes alone.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Load {
+    pub kind: BottleneckKind,
     pub subject: Subject,
     pub label: String,
     pub seconds: Seconds,

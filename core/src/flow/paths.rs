@@ -1,10 +1,10 @@
 //! Every resource that one flow of a transfer uses.
 
 use super::network::Network;
-use super::random::hash;
 use super::routing::{Header, Router};
 use super::solver::Term;
 use super::traffic::{Path, Plan, Transfer};
+use crate::random::hash;
 
 /// Fills an empty list.
 pub(super) fn path_terms(

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
 use super::network::Network;
-use super::random::{hash, pick};
 use super::solver::Term;
 use super::switches::Edge;
 use crate::catalog::Routing;
+use crate::random::{hash, pick};
 
 /// Routes the flows of one run after another.
 pub(super) struct Router<'a> {

@@ -6,7 +6,6 @@ use std::ops::Range;
 use super::control;
 use super::network::Network;
 use super::paths::{first_leaf, path_terms};
-use super::random::hash;
 use super::resource::Class;
 use super::routing::{Header, Router};
 use super::solver::{Completion, Flow, Problem, RateChange, Term};
@@ -15,6 +14,7 @@ use super::traffic::{Context, MOST_FLOWS, Path, Plan, plan};
 use crate::Refusal;
 use crate::document::FlowControl;
 use crate::error::ensure;
+use crate::random::hash;
 
 /// These two keep a run to a few hundred megabytes, and under a minute.
 const MOST_TERMS: u64 = 8_000_000;
@@ -111,7 +111,7 @@ fn route(context: Context, router: &mut Router, seed: u32) -> Result<Routed, Ref
     let mut routed = Routed { problem, origins: Vec::new(), plans: Vec::new(), flows: Vec::new() };
     let mut terms = Vec::new();
     for (entry, traffic) in (0..).zip(&context.scenario.traffic) {
-        let random = hash(&[seed.into(), entry.into()]);
+        let random = hash(&[seed.into(), context.places[entry as usize] as u64]);
         let plan = plan(Context { random, placement: hash(&[seed.into()]), ..context }, router, traffic)?;
         let (first, queue_pairs) = (routed.problem.flow_count(), traffic.queue_pairs.unwrap_or(1));
         ensure!(

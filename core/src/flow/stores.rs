@@ -1,13 +1,13 @@
 //! The limits inside storage nodes and their clients, as resources.
 
 use super::BottleneckKind;
-use super::network::Network;
+use super::network::{Host, Network, Port};
 use super::resource::{Resource, register};
 use super::solver::Term;
 use super::traffic::Exchange;
-use crate::catalog::Figure;
+use crate::catalog::{Figure, Role};
 use crate::finding::Subject;
-use crate::provision::{Layer, Node, Provision};
+use crate::provision::{Layer, Node, Provided, Provision};
 use crate::units::{ByteRate, Bytes};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,7 +40,11 @@ pub(super) struct Store {
 
 impl Network<'_> {
     pub(super) fn add_stores(&mut self, provision: &Provision, lookup: Bytes) {
-        let behind = self.backing(provision);
+        let backing =
+            provision.groups.iter().filter(|group| group.node.layer == Layer::Back && group.node.is_wired);
+        let backing: Vec<(&Node, u32)> = backing.map(|group| (&group.node, self.alive(group))).collect();
+        let is_backing_lost = !backing.is_empty() && backing.iter().all(|(_, count)| *count == 0);
+        let behind = self.pool(&backing);
         for host in &mut self.hosts {
             let subject = Subject::Group(host.group.id);
             let mut limits = |kind, rates: [Option<&Figure<ByteRate>>; 2]| {
@@ -68,19 +72,36 @@ impl Network<'_> {
                     }),
                     copies: node.client_copies(),
                 });
+            if is_backing_lost && node.is_some_and(|node| node.layer == Layer::Front) {
+                self.ports[host.ports.start as usize..host.ports.end as usize]
+                    .iter_mut()
+                    .for_each(Port::take_down);
+            }
         }
     }
 
-    /// The groups behind front nodes, pooled: any front node reaches any of them.
-    fn backing(&mut self, provision: &Provision) -> Limits {
-        let groups =
-            || provision.groups.iter().filter(|group| group.node.layer == Layer::Back && group.node.is_wired);
+    /// How many of a group's nodes failures have left with a link that carries data.
+    fn alive(&self, group: &Provided) -> u32 {
+        let is_lost = |host: &&Host| {
+            let mut ports = [Role::Storage, Role::StorageBackend].map(|role| self.ports_of(host, role));
+            self.has_failures
+                && host.group.id == group.node.group
+                && ports.iter_mut().all(|own| own.next().is_none())
+        };
+        group.count.saturating_sub(self.hosts.iter().filter(is_lost).count() as u32)
+    }
+
+    /// The nodes behind front nodes, with their counts, as one limit: any front node reaches any of them.
+    fn pool(&mut self, backing: &[(&Node, u32)]) -> Limits {
         let pooled = [Operation::Read, Operation::Write].map(|operation| {
-            let each = groups().map(|group| {
-                let (rate, subject) =
-                    (rates(&group.node)[operation.way()]?, Subject::Group(group.node.group));
-                let all = Resource::device(BottleneckKind::StorageNodes, subject, rate.value * group.count);
-                Some(Resource { links: group.count, ..all.graded_as(rate) })
+            let each = backing.iter().filter(|(_, count)| *count > 0).map(|&(node, count)| {
+                let rate = rates(node)[operation.way()]?;
+                let all = Resource::device(
+                    BottleneckKind::StorageNodes,
+                    Subject::Group(node.group),
+                    rate.value * count,
+                );
+                Some(Resource { links: count, ..all.graded_as(rate) })
             });
             each.flatten().reduce(|all, more| Resource {
                 capacity: all.capacity + more.capacity,

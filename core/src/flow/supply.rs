@@ -9,6 +9,7 @@ use super::traffic::{Path, storage};
 use super::{BottleneckKind, Scenario, explain};
 use crate::Refusal;
 use crate::catalog::Routing;
+use crate::damage::Damage;
 use crate::document::Project;
 use crate::error::ensure;
 use crate::finding::Subject;
@@ -32,7 +33,7 @@ pub(crate) fn storage_supply(
     provision: &Provision,
 ) -> Result<[Vec<Supply>; 2], Refusal> {
     let even = Scenario { routing: Some(Routing::Adaptive), ..Scenario::checkpoint() };
-    let network = Network::new(project, map, provision, &even)?;
+    let network = Network::new(project, map, provision, (&even, &Damage::default()));
     let mut router = Router::new(&network);
     let mut supply = |operation, gpus| {
         let plan = storage::plan(&network, operation, Bytes(1.0), (gpus, None))?;

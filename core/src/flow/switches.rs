@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::BottleneckKind;
-use super::damage::Damage;
 use super::resource::{Ends, Node, Resource, register};
 use crate::catalog::Routing;
+use crate::damage::Damage;
 use crate::document::{Design, FabricId, FlowControl, GroupId, Scenario, Tier};
 use crate::finding::Subject;
 use crate::units::ByteRate;
@@ -68,13 +68,6 @@ pub(super) fn device_key(group: GroupId, ordinal: u32) -> u64 {
     u64::from(group.0) << 32 | u64::from(ordinal)
 }
 
-/// The indexes of the groups in order of id, so that reordering the document changes no result.
-pub(super) fn groups_by_id(map: &PortMap) -> Vec<usize> {
-    let mut order: Vec<usize> = (0..map.groups.len()).collect();
-    order.sort_by_key(|group| map.groups[*group].id);
-    order
-}
-
 impl Switches {
     pub fn new(
         design: &Design,
@@ -83,7 +76,7 @@ impl Switches {
         resources: &mut Vec<Resource>,
     ) -> Self {
         let mut switches = Self { all: Vec::new(), firsts: vec![0; map.groups.len()], edges: Vec::new() };
-        for index in groups_by_id(map) {
+        for index in map.groups_by_id() {
             let group = &map.groups[index];
             let Some(fabric) = design.fabric_of(group.id) else { continue };
             switches.firsts[index] = switches.all.len() as u32;

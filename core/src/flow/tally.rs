@@ -99,7 +99,12 @@ impl Tally {
             (per_seed(self.worst.iter().sum()), (self.stranded / seeds - 1e-6).ceil() as u64);
         let load = |(resource, seconds): &(u32, Seconds)| {
             let resource = network.resource(*resource);
-            Load { subject: resource.subject, label: explain::label(network, resource), seconds: *seconds }
+            Load {
+                kind: resource.kind,
+                subject: resource.subject,
+                label: explain::label(network, resource),
+                seconds: *seconds,
+            }
         };
         Some(TrafficOutcome {
             mean_seconds: is_timed.then(|| per_seed(self.mean)),

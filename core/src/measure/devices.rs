@@ -5,7 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::groups::tallies;
 use super::usage::Usage;
 use super::{CageUse, Tally};
-use crate::document::{Design, GroupId};
+use crate::Analysis;
+use crate::damage::{Element, Inventory};
+use crate::document::{Design, Failure, GroupId};
 use crate::units::{Gbps, Ratio};
 use crate::wire::{End, Link, PortMap};
 
@@ -44,11 +46,13 @@ pub struct LinkRow {
     pub far_device: u32,
     pub far_name: String,
     pub far_port: String,
-    pub reserved: bool,
+    /// What takes it down. A link that is only reserved has none.
+    pub failure: Option<Failure>,
 }
 
 /// `None` where the design has no such group.
-pub fn device_page(design: &Design, map: &PortMap, id: GroupId, device: u32) -> Option<DevicePage> {
+pub fn device_page(design: &Design, analysis: &Analysis, id: GroupId, device: u32) -> Option<DevicePage> {
+    let (map, inventory) = (&analysis.map, Inventory::new(design, analysis));
     let (usage, group) = (Usage::new(design, map), design.group_index(id)?);
     let total = map.groups[group].present.len() as u32;
     let device = device.min(total.checked_sub(1)?);
@@ -71,14 +75,14 @@ pub fn device_page(design: &Design, map: &PortMap, id: GroupId, device: u32) -> 
         }
     };
 
-    let all = nearby.iter().map(|link| (*link, false)).chain(map.reserved.iter().map(|link| (link, true)));
-    let both_ways = all.flat_map(|(link, reserved)| {
-        [(link.lower, link.upper), (link.upper, link.lower)]
-            .map(|(near, far)| (near, far, link.speed, reserved))
+    let cabled = inventory.links_at(group, device).map(|index| (&map.links[index], Some(index)));
+    let both_ways = cabled.chain(map.reserved.iter().map(|link| (link, None))).flat_map(|(link, index)| {
+        [(link.lower, link.upper), (link.upper, link.lower)].map(|(near, far)| (near, far, link.speed, index))
     });
     let mut own: Vec<_> = both_ways.filter(|(near, ..)| on_page(*near) && near.device == device).collect();
     own.sort_unstable();
-    let links = own.into_iter().map(|(near, far, speed, reserved)| LinkRow {
+    own.dedup();
+    let links = own.into_iter().map(|(near, far, speed, index)| LinkRow {
         port: port_name(map, near),
         lanes: map.lanes(near).map_or(String::new(), |lanes| match lanes.len() {
             1 => lanes.end.to_string(),
@@ -89,7 +93,7 @@ pub fn device_page(design: &Design, map: &PortMap, id: GroupId, device: u32) -> 
         far_device: far.device,
         far_name: device_name(design, map, far.group.into(), far.device),
         far_port: port_name(map, far),
-        reserved,
+        failure: index.map(|index| inventory.failure(Element::Link(index))),
     });
     Some(DevicePage {
         group: id,

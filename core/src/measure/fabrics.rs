@@ -77,7 +77,7 @@ pub struct LinkCounts {
     pub other: u32,
 }
 
-pub(super) fn fabric_figures(usage: &Usage, groups: &[GroupFigures], fabric: &Fabric) -> FabricFigures {
+pub(crate) fn fabric_figures(usage: &Usage, groups: &[GroupFigures], fabric: &Fabric) -> FabricFigures {
     let design = usage.design;
     let members = |tier: Tier| {
         (0..groups.len()).filter(move |&index| {
@@ -92,7 +92,7 @@ pub(super) fn fabric_figures(usage: &Usage, groups: &[GroupFigures], fabric: &Fa
     let count = |tier| members(tier).map(|index| groups[index].count).sum();
     let worst = |indexes: &mut dyn Iterator<Item = usize>| {
         indexes
-            .filter_map(|index| groups[index].oversubscription)
+            .filter_map(|index| usage.flows[index].get(usage.busiest(index) as usize)?.ratio())
             .max_by(|left, right| left.0.total_cmp(&right.0))
     };
     let pods = || members(Tier::Spine).filter(|&index| groups[index].shape.pods > 0);
@@ -100,7 +100,8 @@ pub(super) fn fabric_figures(usage: &Usage, groups: &[GroupFigures], fabric: &Fa
     let crosses_core = pods().map(|index| groups[index].shape.pods).sum::<u32>() > 1;
 
     let mut links = LinkCounts::default();
-    let mut host_bandwidth = Gbps(0);
+    let bundles = usage.fabrics.iter().zip(&usage.host_bandwidth);
+    let host_bandwidth = bundles.filter(|(own, _)| **own == fabric.id).map(|(_, bandwidth)| *bandwidth).sum();
     for link in usage.links_on(fabric.id) {
         let upper = &design.groups[usize::from(link.upper.group)];
         let lower_tier = design.groups[usize::from(link.lower.group)].tier();
@@ -111,9 +112,6 @@ pub(super) fn fabric_figures(usage: &Usage, groups: &[GroupFigures], fabric: &Fa
             (_, Some((Tier::Spine, Tier::Core))) => &mut links.spine_core,
             _ => &mut links.other,
         } += 1;
-        if usage.direction(link) == Direction::Host {
-            host_bandwidth += link.speed;
-        }
     }
 
     let through_core = at_least_one(spine_oversubscription.filter(|_| crosses_core));

@@ -8,6 +8,7 @@ mod usage;
 
 pub(crate) use devices::device_name;
 pub use devices::{DEVICES_PER_PAGE, DevicePage, DeviceRow, LinkRow, device_page};
+pub(crate) use fabrics::fabric_figures;
 pub use fabrics::{FabricFigures, LinkCounts, PerGpu, SwitchCounts};
 pub use groups::{BundleFigures, GroupFigures};
 pub use tally::Tally;

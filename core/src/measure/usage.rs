@@ -50,10 +50,17 @@ pub struct Usage<'a> {
     pub fabrics: Vec<FabricId>,
     /// By group, then device.
     pub flows: Vec<Vec<Flow>>,
+    /// By bundle.
+    pub host_bandwidth: Vec<Gbps>,
 }
 
 impl<'a> Usage<'a> {
     pub fn new(design: &'a Design, map: &'a PortMap) -> Self {
+        Self::at_speeds(design, map, |link| map.links[link].speed)
+    }
+
+    /// With each link, by its index, at a speed that a failure may have lowered.
+    pub fn at_speeds(design: &'a Design, map: &'a PortMap, speed: impl Fn(usize) -> Gbps) -> Self {
         let tier = |id| design.group(id).and_then(|group| group.tier());
         let directions: Vec<Direction> = (design.bundles.iter())
             .map(|bundle| match bundle.ports {
@@ -66,16 +73,21 @@ impl<'a> Usage<'a> {
         let fabrics = design.bundles.iter().map(|bundle| fabric(bundle.to)).collect();
         let mut flows: Vec<_> =
             map.groups.iter().map(|group| vec![Flow::default(); group.present.len()]).collect();
-        for link in &map.links {
+        let mut host_bandwidth = vec![Gbps(0); design.bundles.len()];
+        for (index, link) in map.links.iter().enumerate() {
+            let speed = speed(index);
             let direction = directions[usize::from(link.bundle)];
             if direction != Direction::Peer {
-                flows[usize::from(link.upper.group)][link.upper.device as usize].down += link.speed;
+                flows[usize::from(link.upper.group)][link.upper.device as usize].down += speed;
             }
             if direction == Direction::Uplink {
-                flows[usize::from(link.lower.group)][link.lower.device as usize].up += link.speed;
+                flows[usize::from(link.lower.group)][link.lower.device as usize].up += speed;
+            }
+            if direction == Direction::Host {
+                host_bandwidth[usize::from(link.bundle)] += speed;
             }
         }
-        Self { design, map, directions, fabrics, flows }
+        Self { design, map, directions, fabrics, flows, host_bandwidth }
     }
 
     pub fn direction(&self, link: &Link) -> Direction {

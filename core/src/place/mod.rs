@@ -125,6 +125,20 @@ impl Floor {
         *self.spots.get(group)?.get(ordinal as usize)?
     }
 
+    /// Planned racks included.
+    pub(crate) fn rack_count(&self) -> u32 {
+        self.racks.len() as u32
+    }
+
+    pub(crate) fn rack_name(&self, rack: u32) -> String {
+        self.racks[rack as usize].name()
+    }
+
+    /// Each as its group's index and its ordinal.
+    pub(crate) fn devices_in(&self, rack: u32) -> &[(usize, u32)] {
+        &self.racks[rack as usize].devices
+    }
+
     /// The racks that hold something now, enclosures included.
     pub fn racks_now(&self) -> u32 {
         self.racks_now

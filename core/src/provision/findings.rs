@@ -3,8 +3,8 @@
 use super::count::MOST_NODES;
 use super::{Constraint, Layer, Provided, Provision};
 use crate::catalog::Catalog;
-use crate::compose::{add_backing, unused_name};
-use crate::document::{Access, Count, Design, Edit, Group, Workload};
+use crate::compose::add_backing;
+use crate::document::{Access, Count, Design, Edit, Group, Workload, unused_name};
 use crate::finding::{Code, Finding, Fix, Subject};
 use crate::units::{counted, thousands};
 

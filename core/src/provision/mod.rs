@@ -9,9 +9,9 @@ pub use count::{Constraint, Need};
 pub use link::Link;
 pub use node::{Layer, Node};
 
-use crate::catalog::{Catalog, Kind, Role};
+use crate::catalog::{Catalog, Role};
 use crate::demand::{Demand, demand};
-use crate::document::{Count, Design, Edit, Group, GroupId, Project, Workload};
+use crate::document::{Count, Design, Edit, Group, GroupId, Project, Workload, stores};
 use crate::finding::Finding;
 use crate::size::HostPorts;
 use crate::working::Working;
@@ -48,11 +48,7 @@ pub fn provision(catalog: Catalog, workload: &Workload, design: &Design) -> Prov
     };
     let (now, planned) =
         (gpus(|group| group.count.pinned()), gpus(|group| group.count.pinned().max(group.planned)));
-    let stores = |group: &&Group| {
-        group.pooled_storage.is_some()
-            || catalog.model(&group.model).is_some_and(|model| model.kind == Kind::Storage)
-    };
-    let groups: Vec<&Group> = design.groups.iter().filter(stores).collect();
+    let groups: Vec<&Group> = design.groups.iter().filter(|group| stores(catalog, group)).collect();
     let link = Link::of(catalog, design, &groups);
     let hosts = HostPorts::new(catalog, design);
     let node = |group: &&Group| Some((Node::of(catalog, design, group, (&link, &hosts))?, group.count));

@@ -67,12 +67,13 @@ pub fn cable_page(
     let chosen = || analysis.map.links.iter().enumerate().filter(|(_, link)| is_chosen(link));
     let page: Vec<usize> =
         chosen().skip(rows.start as usize).take(rows.len()).map(|(index, _)| index).collect();
-    let schedule = Schedule::new(design, analysis, page.iter().copied());
-    CablePage {
-        first: rows.start,
-        total: chosen().count() as u32,
-        rows: page.into_iter().map(|index| schedule.row(index)).collect(),
-    }
+    CablePage { first: rows.start, total: chosen().count() as u32, rows: cable_rows(design, analysis, &page) }
+}
+
+/// The rows of some links, by their indexes.
+pub(crate) fn cable_rows(design: &Design, analysis: &Analysis, links: &[usize]) -> Vec<CableRow> {
+    let schedule = Schedule::new(design, analysis, links.iter().copied());
+    links.iter().map(|index| schedule.row(*index)).collect()
 }
 
 struct Schedule<'a> {

@@ -68,6 +68,13 @@ impl PortMap {
         &self.groups[usize::from(end.group)]
     }
 
+    /// The indexes of the groups in order of id, so that reordering the document changes no result.
+    pub(crate) fn groups_by_id(&self) -> Vec<usize> {
+        let mut order: Vec<usize> = (0..self.groups.len()).collect();
+        order.sort_by_key(|group| self.groups[*group].id);
+        order
+    }
+
     /// The mode that an end's cage runs in.
     pub fn mode(&self, end: End) -> Option<Mode> {
         self.group(end).mode(end.device, end.cage.into())

@@ -1,5 +1,6 @@
 //! The templates.
 
+use closplan_core::analyse;
 use closplan_core::catalog::Role::{self, Compute, Frontend, Management, Storage, StorageBackend};
 use closplan_core::compose::{template, templates};
 use closplan_core::finding::Code;
@@ -24,7 +25,7 @@ fn every_template_builds_simulates_and_fits_in_a_link() {
 
         let has_storage = planned.project.design().bundles.iter().any(|bundle| bundle.ports == Some(Storage));
         for scenario in [Scenario::all_reduce()].into_iter().chain(has_storage.then(Scenario::checkpoint)) {
-            let outcome = simulate(&planned.project, &planned.map, &scenario);
+            let outcome = simulate(&planned.project, &analyse(&planned.project), &scenario);
             let traffic = &outcome.unwrap_or_else(|refusal| panic!("{id}: {refusal}")).traffic[0];
             assert_eq!(traffic.stranded, 0, "{id}: {:?}", traffic.kind);
             assert!(traffic.worst_seconds.unwrap().0 > 0.0, "{id}");

@@ -14,7 +14,7 @@ fn assert_bus(project: &Project, expected: f64) {
 #[test]
 fn the_example_runs_at_the_rate_of_eight_links() {
     let project = example();
-    let outcome = simulate(&project, &analyse(&project).map, &Scenario::all_reduce()).unwrap();
+    let outcome = simulate(&project, &analyse(&project), &Scenario::all_reduce()).unwrap();
     let reduced = &outcome.traffic[0];
     assert_seconds(reduced.worst_seconds, 2.0 * 511.0 / 512.0 * 16e9 / (8.0 * LINK));
     assert_eq!(reduced.bottleneck.as_ref().unwrap().kind, BottleneckKind::HostLinks);

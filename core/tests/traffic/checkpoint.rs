@@ -11,7 +11,7 @@ fn write(project: &Project) -> (TrafficOutcome, String) {
 #[test]
 fn the_example_is_bound_by_its_storage_nodes() {
     let mut project = example();
-    let outcome = simulate(&project, &analyse(&project).map, &Scenario::checkpoint()).unwrap();
+    let outcome = simulate(&project, &analyse(&project), &Scenario::checkpoint()).unwrap();
     let written = &outcome.traffic[0];
     assert_seconds(written.worst_seconds, CHECKPOINT / (8.0 * 32e9));
     assert_eq!((written.flows, written.stranded, written.spread), (128 * 16, 0, None));

@@ -100,7 +100,7 @@ fn any_traffic_on_any_damage_ends_no_sooner_than_its_loads_allow() {
     let whole = project(
         json!({"servers": [{"model": "dgx-h100", "count": 6}], "storage": [{"model": "ceph-nvme-node", "count": 4}], "switches": "generic"}),
     );
-    let map = analyse(&whole).map;
+    let analysis = analyse(&whole);
     let mut timed = 0;
     let kinds =
         closplan_core::document::TrafficKind::ALL.into_iter().filter(|kind| kind.title() != "Listed flows");
@@ -119,7 +119,7 @@ fn any_traffic_on_any_damage_ends_no_sooner_than_its_loads_allow() {
             "job": {"pipeline": 2}, "routing": routing, "flow_control": control, "seeds": 1
         });
         let scenario: Scenario = read_json("scenario", &scenario.to_string()).unwrap();
-        let outcome = match closplan_core::flow::explore(&whole, &map, &scenario, true, &mut |_| {}) {
+        let outcome = match closplan_core::flow::explore(&whole, &analysis, &scenario, true, &mut |_| {}) {
             Ok(outcome) => outcome,
             Err(refusal) if refusal.0.contains("The design has none") => continue,
             Err(refusal) => panic!("{scenario:?}: {refusal}"),

@@ -11,8 +11,7 @@ use super::*;
 fn detail(project: &Project, scenario: Value) -> Detail {
     let scenario = read_json("scenario", &scenario.to_string()).unwrap();
     let mut told = Vec::new();
-    let outcome =
-        explore(project, &analyse(project).map, &scenario, true, &mut |done| told.push(done)).unwrap();
+    let outcome = explore(project, &analyse(project), &scenario, true, &mut |done| told.push(done)).unwrap();
     assert!(told.is_sorted() && (0.5..=1.0).contains(told.last().unwrap()));
     outcome.detail.unwrap()
 }

@@ -71,7 +71,7 @@ fn group<'a>(design: &'a mut Design, model: &str) -> &'a mut Group {
 
 fn attempt(project: &Project, scenario: Value) -> Result<Outcome, Refusal> {
     validate(project).unwrap();
-    simulate(project, &analyse(project).map, &read_json("scenario", &scenario.to_string())?)
+    simulate(project, &analyse(project), &read_json("scenario", &scenario.to_string())?)
 }
 
 fn run(project: &Project, routing: &str, traffic: Value) -> TrafficOutcome {
@@ -185,10 +185,10 @@ fn every_server_and_storage_model_gives_a_time_that_its_loads_allow() {
         for missing in 0..=whole.design().bundles.len() {
             let mut project = whole.clone();
             project.options[0].bundles.retain(|bundle| whole.design().bundles.get(missing) != Some(bundle));
-            let map = analyse(&project).map;
+            let analysis = analyse(&project);
             for scenario in [Scenario::checkpoint(), Scenario::all_reduce()] {
                 let scenario = Scenario { routing: Some(*routing), seeds: 1, ..scenario };
-                let Ok(outcome) = simulate(&project, &map, &scenario) else { continue };
+                let Ok(outcome) = simulate(&project, &analysis, &scenario) else { continue };
                 let Some(worst) = outcome.traffic[0].worst_seconds else { continue };
                 assert!(worst.0.is_finite() && worst.0 >= outcome.traffic[0].loads[0].seconds.0 * 0.99);
                 times += 1;

@@ -25,6 +25,12 @@ pub struct Wire {
     pub severity: Option<Severity>,
 }
 
+impl Wire {
+    pub fn middle(&self) -> Point {
+        self.curve.at(0.5)
+    }
+}
+
 /// Management reaches every card, so its lines would hide the design if they were always drawn.
 fn is_shown(design: &Design, bundle: &Bundle, selection: &Selection) -> bool {
     let is_selected = match selection {

@@ -2,9 +2,11 @@
 
 mod bundle;
 mod fabric;
+mod failure;
 mod fields;
 mod group;
 mod model;
+mod questions;
 mod roce;
 mod room;
 mod scenario;
@@ -56,6 +58,13 @@ pub enum Topic {
     Job,
     Traffic(usize),
     Failure(usize),
+    /// Which scenario is the current one, and its name.
+    Naming,
+    /// One of the project's options.
+    Option(usize),
+    Sampling,
+    Sweep,
+    Targets,
     Room,
     Terms,
     Prices,
@@ -108,7 +117,12 @@ fn form<'a>(project: &'a Project, figures: &Figures, topic: &Topic) -> Form<'a> 
         Topic::Scenario => scenario::fill(&mut form, project),
         Topic::Job => scenario::fill_job(&mut form, project),
         Topic::Traffic(index) => traffic::fill(&mut form, project, *index),
-        Topic::Failure(index) => scenario::fill_failure(&mut form, project, *index),
+        Topic::Failure(index) => failure::fill(&mut form, project, *index),
+        Topic::Naming => questions::fill_naming(&mut form, project),
+        Topic::Option(index) => questions::fill_option(&mut form, project, *index),
+        Topic::Sampling => questions::fill_sampling(&mut form, project),
+        Topic::Sweep => questions::fill_sweep(&mut form, project),
+        Topic::Targets => questions::fill_targets(&mut form, project),
         Topic::Room => room::fill(&mut form, &project.design().room),
         Topic::Terms => terms::fill_terms(&mut form, &project.terms),
         Topic::Prices => terms::fill_prices(&mut form, project),

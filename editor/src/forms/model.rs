@@ -3,7 +3,7 @@
 use closplan_core::catalog::{
     Bank, Catalog, Figure, Form as Cage, Gpus, Kind, Model, Role, Slot, Storage, Technology, generic_bank,
 };
-use closplan_core::compose::unused_name;
+use closplan_core::document::unused_name;
 use closplan_core::document::{Edit, Group, Project};
 use closplan_core::typed;
 use closplan_core::units::{Gbps, trimmed};

@@ -1,19 +1,19 @@
-//! The settings of a scenario: its mechanisms, its job and its failures.
+//! The settings of a scenario: its mechanisms and its job.
 
-use closplan_core::catalog::{Role, Routing};
-use closplan_core::document::{FailedTier, FlowControl, Placement, Project, Recovery, Scenario};
+use closplan_core::catalog::Routing;
+use closplan_core::document::{FlowControl, Placement, Project, Recovery, Scenario};
 use closplan_core::flow::USUAL_LOSS;
-use closplan_core::units::{parameter_count, percent, thousands, trimmed};
-use closplan_core::{Refusal, typed};
+use closplan_core::typed;
+use closplan_core::units::{parameter_count, thousands, trimmed};
 
 use super::fields::Fields;
 use super::{Form, up_to};
-use crate::scenarios::{change, current, presets};
+use crate::scenarios::{change, presets};
 
 const EACH_FABRIC: &str = "Each fabric's own";
 
 pub(super) fn fill<'a>(form: &mut Form<'a>, project: &'a Project) {
-    let scenario = current(project);
+    let scenario = project.scenario();
     form.choice("Start from", &scenario.traffic, presets(project), |traffic| {
         Ok(change(project, |own| own.traffic = traffic))
     })
@@ -74,7 +74,7 @@ pub(super) fn fill<'a>(form: &mut Form<'a>, project: &'a Project) {
 }
 
 pub(super) fn fill_job<'a>(form: &mut Form<'a>, project: &'a Project) {
-    let job = current(project).job;
+    let job = project.scenario().job;
     let mut fields = Fields::new(form, &job, |job| change(project, |own| own.job = job));
     fields.optional("GPUs in the job", "All", up_to(1_000_000), |own| &mut own.gpus);
     let placements = [(Placement::Packed, "Packed"), (Placement::Scattered, "Scattered")];
@@ -100,26 +100,4 @@ pub(super) fn fill_job<'a>(form: &mut Form<'a>, project: &'a Project) {
     fields.share("Overlap", |own| &mut own.overlap).help =
         "The share of communication that runs behind computing.";
     fields.required("Steps", thousands(job.steps), up_to(1_000_000_000), |own| &mut own.steps);
-}
-
-pub(super) fn fill_failure<'a>(form: &mut Form<'a>, project: &'a Project, index: usize) {
-    let Some(failure) = current(project).failures.get(index).copied() else { return };
-    let mut fields =
-        Fields::new(form, &failure, move |failure| change(project, |own| own.failures[index] = failure));
-    fields.choice("Network", Role::ALL.map(|role| (role, role.label())), |own| &mut own.role);
-    fields.choice("Device", FailedTier::ALL.map(|tier| (tier, tier.noun())), |own| &mut own.tier);
-    fields.required("Number", failure.index.saturating_add(1), ordinal, |own| &mut own.index).help =
-        "Which one, from 1.";
-    let link = failure.link.map(|link| link.saturating_add(1));
-    fields.shown_as("Only its uplink", (link, "The whole device"), ordinal, |own| &mut own.link).help =
-        "One of its links to the tier above, from 1.";
-    fields.required("Speed left", percent(failure.capacity), typed::percent, |own| &mut own.capacity).help =
-        "0% is down.";
-}
-
-/// People count devices from 1, and files from 0.
-fn ordinal(text: &str) -> Result<u32, Refusal> {
-    typed::count(text.trim_start_matches('#'), 1_000_000)?
-        .checked_sub(1)
-        .ok_or_else(|| Refusal("They are numbered from 1.".to_owned()))
 }

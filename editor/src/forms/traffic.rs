@@ -7,12 +7,12 @@ use closplan_core::{Refusal, typed};
 
 use super::fields::Fields;
 use super::{Form, named, up_to};
-use crate::scenarios::{change, current, entry};
+use crate::scenarios::{change, entry};
 
 const MOST_PORTS: u32 = 1_000_000;
 
 pub(super) fn fill<'a>(form: &mut Form<'a>, project: &'a Project, index: usize) {
-    let Some(traffic) = current(project).traffic.get(index).cloned() else { return };
+    let Some(traffic) = project.scenario().traffic.get(index).cloned() else { return };
     let put = move |traffic: Traffic| change(project, |own| own.traffic[index] = traffic);
     let (kind, between) = (traffic.kind, traffic.kind.between());
     let Traffic { queue_pairs, start_seconds, after, weight, .. } = traffic;

@@ -6,6 +6,7 @@ mod library;
 mod pricing;
 mod scenarios;
 mod storage;
+mod what_if;
 
 use closplan_core::compose::template;
 use closplan_core::document::{GroupId, Project};

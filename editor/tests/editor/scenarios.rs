@@ -1,13 +1,13 @@
 use std::cell::RefCell;
 
-use closplan_core::document::{FailedTier, Project, TrafficKind, apply};
+use closplan_core::document::{Project, TrafficKind, apply};
 use closplan_core::flow::Outcome;
 use closplan_core::format::{read_file, write_file};
 use closplan_core::measure::Figures;
 use closplan_core::units::{Bytes, Seconds};
 use closplan_editor::forms::{Topic, commit, fields};
 use closplan_editor::jobs::{Answer, Engine, Job, decode, encode};
-use closplan_editor::scenarios::{add_failure, add_traffic, current, presets, remove_traffic};
+use closplan_editor::scenarios::{add_failure, add_traffic, presets, remove_traffic};
 
 use crate::example;
 
@@ -16,7 +16,11 @@ fn set(project: &Project, topic: Topic, label: &str, text: &str) -> Project {
 }
 
 fn run(project: &Project, progress: impl Fn(f64)) -> Outcome {
-    match decode(&Engine::default().reply(&encode(project, Job::Explore), progress)) {
+    let interim = |message: String| match decode(&message) {
+        Some(Answer::Progress(done, _)) => progress(done),
+        other => panic!("{other:?}"),
+    };
+    match decode(&Engine::default().reply(&encode(project, Job::Explore), interim)) {
         Some(Answer::Explored(outcome)) => outcome.unwrap(),
         other => panic!("{other:?}"),
     }
@@ -64,7 +68,7 @@ fn every_field_takes_back_the_text_that_it_shows() {
 fn flows_are_typed_as_a_list_and_a_bad_one_is_named() {
     let project = set(&example(), Topic::Scenario, "Start from", "Your own flows");
     let typed = set(&project, Topic::Traffic(0), "Flows", "0 > 8: 1 GB; 1->9: 1,5 GB at 5 ms via 0;");
-    let flows = &current(&typed).traffic[0].flows;
+    let flows = &typed.scenario().traffic[0].flows;
     assert_eq!(
         flows.iter().map(|flow| (flow.from, flow.to, flow.bytes)).collect::<Vec<_>>(),
         [(0, 8, Bytes(1e9)), (1, 9, Bytes(1.5e9))]
@@ -78,13 +82,17 @@ fn flows_are_typed_as_a_list_and_a_bad_one_is_named() {
 fn each_added_failure_takes_the_next_spine_and_the_last_entry_stays() {
     let edited = |project: Project, edit: fn(&Project) -> _| apply(&project, &edit(&project));
     let project = edited(edited(example(), add_failure).unwrap(), add_failure).unwrap();
-    let failed: Vec<_> =
-        current(&project).failures.iter().map(|failure| (failure.tier, failure.index)).collect();
-    assert_eq!(failed, [(FailedTier::Spine, 0), (FailedTier::Spine, 1)]);
+    let failed: Vec<_> = project
+        .scenario()
+        .failures
+        .iter()
+        .map(|failure| (project.design().title(failure.group.unwrap()), failure.index))
+        .collect();
+    assert_eq!(failed, [0, 1].map(|index| ("Spine (Storage fabric)".to_owned(), index)));
     let mut project = edited(project, add_traffic);
     for left in [2, 1] {
         project = edited(project.unwrap(), |project| remove_traffic(project, 0));
-        assert_eq!(current(project.as_ref().unwrap()).traffic.len(), left);
+        assert_eq!(project.as_ref().unwrap().scenario().traffic.len(), left);
     }
     assert!(edited(project.unwrap(), |project| remove_traffic(project, 0)).is_err());
 }

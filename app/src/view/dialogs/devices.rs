@@ -1,6 +1,6 @@
 //! A card opened up: each of its devices, and every link of one of them.
 
-use closplan_core::document::GroupId;
+use closplan_core::document::{Failure, GroupId};
 use closplan_core::measure::{DEVICES_PER_PAGE, DevicePage, DeviceRow, LinkRow};
 use closplan_core::units::thousands;
 use closplan_editor::jobs::Job;
@@ -8,7 +8,7 @@ use leptos::prelude::*;
 
 use crate::state::State;
 use crate::view::card::faceplate;
-use crate::view::keyed;
+use crate::view::{button, keyed};
 
 pub fn devices(state: State, id: GroupId) -> AnyView {
     let page = state.results.devices;
@@ -35,12 +35,16 @@ pub fn devices(state: State, id: GroupId) -> AnyView {
         keyed(rows, |row| row.device, move |row| device(state, row, move |device| show(group.get(), device)));
     let links = move || {
         let page = page.get()?;
-        let name = page.devices.into_iter().find(|row| row.device == page.device)?.name;
+        let DeviceRow { name, present, .. } =
+            page.devices.into_iter().find(|row| row.device == page.device)?;
+        let fail = present.then(|| {
+            button("Fail this device", move || state.fail(Failure::of_device(page.group, page.device)))
+        });
         let rows = page.links.into_iter().map(|row| link(state, row, show));
         Some(view! {
             <table>
-                <caption>{format!("Links of {name}")}</caption>
-                <thead><tr>{["Cage/link", "Lanes", "Speed", "Far device", "Its cage/link"].map(|name| view! { <th scope="col">{name}</th> })}</tr></thead>
+                <caption>{format!("Links of {name}")}{fail}</caption>
+                <thead><tr>{["Cage/link", "Lanes", "Speed", "Far device", "Its cage/link", "Fail"].map(|name| view! { <th scope="col">{name}</th> })}</tr></thead>
                 <tbody>{rows.collect_view()}</tbody>
             </table>
         })
@@ -93,13 +97,22 @@ fn device(state: State, row: Memo<DeviceRow>, show: impl Fn(u32) + 'static) -> A
 fn link(state: State, row: LinkRow, show: impl Fn(GroupId, u32) + 'static) -> AnyView {
     let fabric =
         state.project.read().design().fabric_of(row.far_group).map(|fabric| format!(" {}", fabric.name));
+    let is_reserved = row.failure.is_none();
+    let fail = |cable: bool| {
+        let failure = Failure { cable, ..row.failure.clone()? };
+        Some(
+            view! { <button type="button" class="link" on:click=move |_| state.fail(failure.clone())>{if cable { "cable" } else { "link" }}</button> },
+        )
+    };
+    let (fail_link, fail_cable) = (fail(false), fail(true));
     view! {
         <tr>
             <td>{row.port}</td>
             <td>{row.lanes}</td>
-            <td>{row.speed.port_speed()}{row.reserved.then(|| view! { " "<span class="grade">"reserved"</span> })}</td>
+            <td>{row.speed.port_speed()}{is_reserved.then(|| view! { " "<span class="grade">"reserved"</span> })}</td>
             <td><button type="button" class="link" on:click=move |_| show(row.far_group, row.far_device)>{row.far_name}</button><span class="absent">{fabric}</span></td>
             <td>{row.far_port}</td>
+            <td>{fail_link}" "{fail_cable}</td>
         </tr>
     }
     .into_any()

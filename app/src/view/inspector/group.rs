@@ -43,6 +43,7 @@ pub fn group(state: State, id: GroupId) -> AnyView {
         {parts(state, "Parts for this group", Subject::Group(id))}
         <div class="buttons">
             {button(format!("Show each {one}"), move || state.dialog.set(Some(Dialog::Devices(id))))}
+            {button("Fail one", move || state.fail_next(Subject::Group(id), false))}
             {button("Wire…", move || state.wire(id))}
             {button("Duplicate", move || state.duplicate())}
             {button("Delete", move || state.delete())}

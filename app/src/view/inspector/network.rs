@@ -53,12 +53,17 @@ pub fn bundle(state: State, id: BundleId) -> AnyView {
         {trouble(state, Subject::Bundle(id))}
         {measured}
         {parts(state, "Optics and cables", Subject::Bundle(id))}
-        <div class="buttons">{button("Delete",  move || state.delete())}</div>
+        <div class="buttons">
+            {button("Fail a link", move || state.fail_next(Subject::Bundle(id), false))}
+            {button("Fail a cable", move || state.fail_next(Subject::Bundle(id), true))}
+            {button("Delete", move || state.delete())}
+        </div>
     }
     .into_any()
 }
 
 pub fn fabric(state: State, id: FabricId) -> AnyView {
+    let has_planes = move || state.project.read().design().fabric(id).is_some_and(|fabric| fabric.planes > 1);
     let names = move || {
         let project = state.project.read();
         let fabric = project.design().fabric(id)?;
@@ -113,7 +118,10 @@ pub fn fabric(state: State, id: FabricId) -> AnyView {
         {trouble(state, Subject::Fabric(id))}
         {measured}
         {growth(state, Subject::Fabric(id))}
-        <div class="buttons">{button("Delete its switches", move || state.delete())}</div>
+        <div class="buttons">
+            {move || has_planes().then(|| button("Fail a plane", move || state.fail_next(Subject::Fabric(id), false)))}
+            {button("Delete its switches", move || state.delete())}
+        </div>
     }
     .into_any()
 }

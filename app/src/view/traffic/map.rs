@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use closplan_core::flow::{Detail, Frame, Outcome, Scenario};
 use closplan_core::units::{percent, thousands};
-use closplan_editor::canvas::{CARD, Card, Region, Wire};
+use closplan_editor::canvas::Wire;
 use leptos::prelude::*;
 
 use crate::state::State;
-use crate::view::accent;
+use crate::view::diagram::{card, frame_of, region};
 
 /// The least load of each colour, and its name in the key.
 const HEATS: [(f32, &str); 5] =
@@ -24,13 +24,6 @@ pub fn map(state: State, detail: Memo<Detail>, run: Signal<Option<Arc<(Scenario,
     let last = move || detail.read().frames.len().saturating_sub(1);
     let frame = Memo::new(move |_| detail.read().frames.get(chosen.get().min(last())).cloned());
     let moment = move || frame.get().map_or(String::new(), |frame| frame.time.to_string());
-    let bounds = move || {
-        state
-            .scene
-            .read()
-            .bounds()
-            .map(|all| format!("{} {} {} {}", all.origin.x, all.origin.y, all.size.x, all.size.y))
-    };
     let drawing = move || {
         let scene = state.scene.read();
         let wires = |draw: fn(&Wire, Memo<Option<Frame>>) -> AnyView| {
@@ -48,7 +41,7 @@ pub fn map(state: State, detail: Memo<Detail>, run: Signal<Option<Arc<(Scenario,
     let key = HEATS.iter().enumerate().map(|(heat, (_, name))| view! { <li data-heat=heat>{*name}</li> });
     view! {
         <section class="panel map" aria-label="Link load" hidden=move || frame.read().is_none()>
-            <svg viewBox=bounds role="img" aria-label="The design, with each line coloured by its busiest link">{drawing}</svg>
+            <svg viewBox=move || frame_of(&state.scene.read()) role="img" aria-label="The design, with each line coloured by its busiest link">{drawing}</svg>
             <div class="beside">
                 <h2>"Link load"</h2>
                 {times}
@@ -78,33 +71,9 @@ fn loads(wire: &Wire, frame: Memo<Option<Frame>>) -> impl Fn() -> Vec<f32> + use
     }
 }
 
-fn region(region: &Region) -> AnyView {
-    let (origin, size) = (region.area.origin, region.area.size);
-    let caption = if region.caption_below { origin.y + size.y - 9.0 } else { origin.y + 22.0 };
-    view! {
-        <g class="area" data-accent=accent(Some(region.role))>
-            <rect x=origin.x y=origin.y width=size.x height=size.y rx="14" />
-            <text x=origin.x + 20.0 y=caption>{region.name.clone()}</text>
-        </g>
-    }
-    .into_any()
-}
-
 fn line(wire: &Wire, frame: Memo<Option<Frame>>) -> AnyView {
     let loads = loads(wire, frame);
     view! { <path class="link" d=wire.path.clone() stroke-width=wire.width + 3.0 data-heat=move || heat(loads().first().copied().unwrap_or(0.0)) /> }.into_any()
-}
-
-fn card(card: &Card) -> AnyView {
-    let middle = card.origin.x + CARD.x / 2.0;
-    view! {
-        <g class="device">
-            <rect x=card.origin.x y=card.origin.y width=CARD.x height=CARD.y rx="10" />
-            <text x=middle y=card.origin.y + CARD.y * 0.44>{card.name.clone()}</text>
-            <text class="many" x=middle y=card.origin.y + CARD.y * 0.8>{card.count.map(|count| format!("× {}", thousands(count)))}</text>
-        </g>
-    }
-    .into_any()
 }
 
 fn strip(wire: &Wire, frame: Memo<Option<Frame>>) -> AnyView {

@@ -8,18 +8,24 @@ mod roce;
 mod settings;
 
 pub use brief::brief;
+pub use settings::{failures, naming};
 
-use closplan_editor::scenarios::current;
+use closplan_core::document::Project;
+use closplan_editor::jobs::Job;
 use leptos::prelude::*;
 
-use super::button;
-use crate::exploring::{Exploring, Status};
+use super::progress::progress;
 use crate::state::State;
 
 pub fn traffic(state: State) -> AnyView {
     let exploring = state.results.exploring;
-    let scenario = Memo::new(move |_| current(&state.project.read()));
-    Effect::new(move || exploring.run(&state.results.intent.get(), scenario.get()));
+    let scenario = Memo::new(move |_| state.project.read().scenario());
+    Effect::new(move || {
+        exploring.run(
+            Project { scenarios: vec![scenario.get()], ..Project::clone(&state.results.intent.get()) },
+            Job::Explore,
+        )
+    });
     on_cleanup(move || untrack(|| exploring.cancel()));
 
     let run = Signal::derive(move || exploring.last.get()?.ok());
@@ -34,7 +40,7 @@ pub fn traffic(state: State) -> AnyView {
         <div class="page traffic">
             <div class="results" tabindex="0">
                 {progress(exploring)}
-                <div class="found" class:outdated=move || exploring.status.get() != Status::Done>
+                <div class="found" class:outdated=move || !exploring.is_current.get()>
                     {refusal}
                     {map::map(state, detail, run)}
                     {move || run.get().map(|run| entries::entries(state, &run.0, &run.1))}
@@ -43,23 +49,6 @@ pub fn traffic(state: State) -> AnyView {
                 {roce::sheet(state)}
             </div>
             {settings::settings(state, scenario)}
-        </div>
-    }
-    .into_any()
-}
-
-/// It appears only after a moment, so a quick run does not flicker.
-fn progress(exploring: Exploring) -> AnyView {
-    let done = move || if let Status::Running(done) = exploring.status.get() { done } else { 0.0 };
-    view! {
-        <div class="progress running" hidden=move || !exploring.is_running()>
-            <span>"Modelling"</span>
-            <progress aria-label="Modelling" value=done></progress>
-            {button("Cancel", move || exploring.cancel())}
-        </div>
-        <div class="progress" hidden=move || exploring.status.get() != Status::Cancelled>
-            <span role="status">"Cancelled. Any figures below are from an earlier run."</span>
-            {button("Run it again", move || exploring.again())}
         </div>
     }
     .into_any()

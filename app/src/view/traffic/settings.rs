@@ -4,6 +4,7 @@ use closplan_core::document::{Between, Edit, Project, Scenario};
 use closplan_editor::forms::Topic;
 use closplan_editor::scenarios::{add_failure, add_traffic, remove_failure, remove_traffic};
 use closplan_editor::selection::Selection;
+use closplan_editor::what_if::edits::{new_scenario, remove_scenario};
 use leptos::prelude::*;
 
 use crate::state::State;
@@ -44,9 +45,10 @@ pub fn settings(state: State, scenario: Memo<Scenario>) -> AnyView {
     view! {
         <aside class="inspector" aria-label="Scenario">
             <header><h2>"Scenario"</h2><p class="subtitle">"It is saved with the design."</p></header>
+            {naming(state)}
             {form(state, Topic::Scenario)}
             {list(state, scenario, TRAFFIC)}
-            {list(state, scenario, FAILURES)}
+            {failures(state, scenario)}
             <section aria-label="Training job" hidden=move || !has_job()><h3>"Training job"</h3>{form(state, Topic::Job)}</section>
             <section aria-label="Workload"><h3>"Workload"</h3>{form(state, Selection::Nothing)}</section>
             <h3>"About the model"</h3>
@@ -57,6 +59,23 @@ pub fn settings(state: State, scenario: Memo<Scenario>) -> AnyView {
         </aside>
     }
     .into_any()
+}
+
+/// Which scenario is the current one, and the buttons that add and delete one.
+pub fn naming(state: State) -> AnyView {
+    let edit = move |make: fn(&Project) -> Edit| _ = state.edit(&make(&state.project.get()));
+    view! {
+        {form(state, Topic::Naming)}
+        <div class="buttons naming">
+            {button("New scenario", move || edit(new_scenario))}
+            <button type="button" hidden=move || state.project.read().scenarios.len() < 2 on:click=move |_| edit(remove_scenario)>"Delete it"</button>
+        </div>
+    }
+    .into_any()
+}
+
+pub fn failures(state: State, scenario: Memo<Scenario>) -> AnyView {
+    list(state, scenario, FAILURES)
 }
 
 fn list(state: State, scenario: Memo<Scenario>, list: List) -> AnyView {

@@ -6,11 +6,10 @@ use super::{Path, Plan, Transfer};
 use crate::Refusal;
 use crate::catalog::Role;
 use crate::document::{ListedFlow, Traffic};
-use crate::error::ensure;
-use crate::flow::damage::numbered;
+use crate::error::{ensure, numbered};
 use crate::flow::network::Network;
-use crate::flow::random::{SplitMix64, pick};
 use crate::flow::solver::Term;
+use crate::random::{SplitMix64, pick};
 use crate::units::{Bytes, thousands};
 
 const USUAL_SENDERS: u32 = 32;

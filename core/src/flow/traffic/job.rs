@@ -9,8 +9,8 @@ use crate::catalog::Role;
 use crate::document::{Dimension, GroupId, Placement, TrainingJob};
 use crate::error::ensure;
 use crate::flow::network::{Host, Network};
-use crate::flow::random::{SplitMix64, pick};
 use crate::flow::solver::Term;
+use crate::random::{SplitMix64, pick};
 use crate::units::thousands;
 
 /// The GPUs of one compute fabric and tenant. Ranks run through tensor, then data, then pipeline parallelism.

@@ -7,9 +7,9 @@ use super::{Path, Plan, Transfer};
 use crate::catalog::Routing;
 use crate::flow::BottleneckKind;
 use crate::flow::network::{Network, Way};
-use crate::flow::random::SplitMix64;
 use crate::flow::routing::Router;
 use crate::flow::solver::Term;
+use crate::random::SplitMix64;
 
 /// Pairs on one leaf, pairs under one tier of spines, and the rest.
 type ByLength = [f64; 3];

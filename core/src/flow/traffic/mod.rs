@@ -36,6 +36,8 @@ pub(super) struct Context<'a> {
     pub workload: &'a Workload,
     pub provision: &'a Provision,
     pub scenario: &'a Scenario,
+    /// By entry, its place in the whole scenario, of which this one may be a part.
+    pub places: &'a [usize],
     /// These seed what is drawn by chance: for this entry alone, and the placement that all entries share.
     pub random: u64,
     pub placement: u64,

@@ -30,7 +30,7 @@ fn the_group_behind_is_added_with_its_cables_and_is_an_error_without_them() {
     let cut = whole.edit(Edit::RemoveBundle(whole.bundle(&back.name, "Leaf").id));
     assert_eq!(cut.finding(Code::NoBacking).severity, Severity::Error);
     assert!(reviewed(&cut).path.is_empty());
-    assert!(simulate(&cut.project, &cut.map, &Scenario::checkpoint()).is_err());
+    assert!(simulate(&cut.project, &closplan_core::analyse(&cut.project), &Scenario::checkpoint()).is_err());
     assert_eq!(cut.fixed(Code::NoBacking).wired(&back.name, "Leaf").links.links(), 32);
 }
 

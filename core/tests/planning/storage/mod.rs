@@ -66,7 +66,7 @@ fn stated(value: impl Into<Value>) -> Value {
 
 fn reviewed(planned: &Planned) -> Review {
     let (project, analysis) = (&planned.project, analyse(&planned.project));
-    review(project, &analysis, &simulate(project, &analysis.map, &Scenario::checkpoint()))
+    review(project, &analysis, &simulate(project, &analysis, &Scenario::checkpoint()))
 }
 
 #[track_caller]

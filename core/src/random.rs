@@ -2,7 +2,7 @@
 
 const GOLDEN_GAMMA: u64 = 0x9E37_79B9_7F4A_7C15;
 
-pub(super) struct SplitMix64(pub u64);
+pub(crate) struct SplitMix64(pub u64);
 
 impl SplitMix64 {
     pub fn next(&mut self) -> u64 {
@@ -12,6 +12,12 @@ impl SplitMix64 {
         mixed ^ (mixed >> 31)
     }
 
+    /// Moves some items, each as likely as any other, to the front of a list.
+    pub fn draw<'a, T>(&mut self, items: &'a mut [T], count: usize) -> &'a [T] {
+        (0..count).for_each(|place| items.swap(place, place + pick(self.next(), items.len() - place)));
+        &items[..count]
+    }
+
     /// A draw from the standard normal distribution, by Box and Muller's method.
     pub fn normal(&mut self) -> f64 {
         let [radius, angle] = [(); 2].map(|()| ((self.next() >> 11) + 1) as f64 / (1_u64 << 53) as f64);
@@ -19,11 +25,11 @@ impl SplitMix64 {
     }
 }
 
-pub(super) fn hash(words: &[u64]) -> u64 {
+pub(crate) fn hash(words: &[u64]) -> u64 {
     words.iter().fold(0, |state, word| SplitMix64(state ^ word).next())
 }
 
 /// A place in a list that is not empty. The arithmetic is 64-bit whatever the platform.
-pub(super) fn pick(random: u64, length: usize) -> usize {
+pub(crate) fn pick(random: u64, length: usize) -> usize {
     (random % length as u64) as usize
 }

@@ -1,0 +1,65 @@
+//! A plot in SVG, where each point is a button.
+
+use closplan_editor::what_if::{Dot, Plot, Style};
+use leptos::prelude::*;
+
+use super::on_keys;
+
+/// `chosen` is the id of a point to mark.
+pub fn plot(plot: Plot, chosen: Option<usize>, choose: impl Fn(usize) + Copy + 'static) -> AnyView {
+    let (left, top) = (Plot::AREA.origin.x, Plot::AREA.origin.y);
+    let (right, bottom) = (left + Plot::AREA.size.x, top + Plot::AREA.size.y);
+    let rows = plot.up.ticks.into_iter().map(|(y, label)| {
+        view! { <line class="grid" x1=left x2=right y1=y y2=y /><text x=left - 8.0 y=y + 4.0 text-anchor="end">{label}</text> }
+    });
+    let ticks = plot.across.ticks.into_iter().map(|(x, label)| {
+        view! { <line class="grid" x1=x x2=x y1=bottom y2=bottom + 5.0 /><text x=x y=bottom + 19.0 text-anchor="middle">{label}</text> }
+    });
+    let posts = plot.posts.into_iter().map(|(x, caption)| {
+        view! { <g class="post"><line x1=x x2=x y1=top y2=bottom /><text x=x y=top - 5.0 text-anchor="middle">{caption}</text></g> }
+    });
+    let levels = plot.levels.into_iter().map(|(y, caption)| {
+        view! { <g class="level"><line x1=left x2=right y1=y y2=y /><text x=left + 4.0 y=y + 14.0>{caption}</text></g> }
+    });
+    let name = format!("{} against {}", plot.up.title, plot.across.title);
+    view! {
+        <svg class="plot" viewBox=format!("0 0 {} {}", Plot::SIZE.x, Plot::SIZE.y) role="group" aria-label=name>
+            {rows.collect_view()}{ticks.collect_view()}{posts.collect_view()}{levels.collect_view()}
+            <text class="title" x="0" y="11">{plot.up.title}</text>
+            <text class="title" x=(left + right) / 2.0 y=bottom + 42.0 text-anchor="middle">{plot.across.title}</text>
+            <path class="line" d=plot.line />
+            {plot.dots.into_iter().map(|own| dot(own, chosen, choose)).collect_view()}
+        </svg>
+    }
+    .into_any()
+}
+
+fn dot(dot: Dot, chosen: Option<usize>, choose: impl Fn(usize) + Copy + 'static) -> AnyView {
+    const DISC: &str = "M-4.5 0a4.5 4.5 0 1 0 9 0a4.5 4.5 0 1 0 -9 0";
+    let (style, shape) = match dot.style {
+        Style::Plain => ("plain", DISC),
+        Style::Ringed => ("ringed", "M0 -8L8 0L0 8L-8 0Z"),
+        Style::Hollow => ("hollow", DISC),
+        Style::Crossed => ("crossed", "M-4 -4L4 4M-4 4L4 -4"),
+    };
+    let id = dot.id;
+    view! {
+        <g
+            class="dot"
+            class:chosen=chosen == Some(id)
+            data-style=style
+            data-dot=id
+            role="button"
+            tabindex="0"
+            aria-label=dot.label.clone()
+            transform=format!("translate({} {})", dot.at.x, dot.at.y)
+            on:click=move |_| choose(id)
+            on:keydown=on_keys(move || choose(id))
+        >
+            {leptos::svg::title().child(dot.label.clone())}
+            <circle r="10" />
+            <path d=shape />
+        </g>
+    }
+    .into_any()
+}

@@ -1,0 +1,95 @@
+//! "What is the worst single failure?"
+
+use closplan_core::finding::Severity;
+use closplan_core::units::{counted, percent, thousands};
+use closplan_core::what_if::{ElementKind, Ranked, Ranking};
+use closplan_editor::what_if::edits::show_failures;
+use closplan_editor::what_if::{Question, Study};
+use leptos::prelude::*;
+
+use super::{Answer, Page, action, header, heading, notes, toggle, traffic_settings};
+use crate::state::State;
+use crate::view::advice::mark;
+
+/// An irregular design has a row for every link, and nobody reads past the worst.
+const MOST_ROWS: usize = 200;
+
+pub fn page(state: State, answer: Answer) -> Page {
+    let only = RwSignal::new(None::<ElementKind>);
+    let found = move || {
+        if let Study::Rank(ranking) = &*answer.get()? { Some(panel(state, ranking, only)) } else { None }
+    };
+    let settings = view! {
+        {heading("Every single failure", "Each is tried on the design with nothing else failed.")}
+        {how_many(state)}
+        {traffic_settings(state)}
+        <h3>"How they are ranked"</h3>
+        <p class="hint">
+            "By the GPUs that are halted, then by how much longer the worst-hit job takes, then by the bandwidth that is lost. "
+            "Failures that the wiring and the traffic cannot tell apart are solved once. The management network is left out."
+        </p>
+    };
+    Page { found: found.into_any(), settings: settings.into_any() }
+}
+
+/// Switches between ranking single failures and drawing several.
+pub fn how_many(state: State) -> AnyView {
+    let ways = [(Question::Rank, "One at a time"), (Question::Sample, "Several at once")];
+    let ways = ways.map(|(own, label)| {
+        toggle(label, move || state.question.get() == own, move || state.question.set(own))
+    });
+    view! { <div class="topics segments" role="group" aria-label="How many failures">{ways}</div> }.into_any()
+}
+
+fn panel(state: State, ranking: &Ranking, only: RwSignal<Option<ElementKind>>) -> AnyView {
+    let kinds =
+        ElementKind::ALL.into_iter().filter(|kind| ranking.failures.iter().any(|row| row.kind == *kind));
+    let filters = [None].into_iter().chain(kinds.map(Some)).map(|kind| {
+        toggle(kind.map_or("All", ElementKind::plural), move || only.get() == kind, move || only.set(kind))
+    });
+    let all = ranking.failures.clone();
+    let rows = move || {
+        let chosen = all.iter().filter(|row| only.get().is_none_or(|kind| row.kind == kind));
+        chosen.take(MOST_ROWS).map(|own| row(state, own)).collect_view()
+    };
+    let worst = ranking.failures.first().map_or("Nothing is wired that could fail.".to_owned(), |row| {
+        format!("Worst: {}. {}", row.title, row.impact.sentence)
+    });
+    let cut = (ranking.failures.len() > MOST_ROWS)
+        .then(|| format!(" The list shows the worst {MOST_ROWS} of each kind."));
+    view! {
+        <section class="panel" aria-label="Single failures">
+            <h2 role="status">{worst}</h2>
+            <p class="hint">{format!("{}, solved as {}.", counted(ranking.total, "single failure", "single failures"), counted(ranking.solved, "case", "cases"))}{cut}</p>
+            <div class="topics segments" role="group" aria-label="Kinds">{filters.collect_view()}</div>
+            <table>{header(["Failure", "Effect, modelled", "Alike", "Bandwidth left", "Scenario"], 2..5)}<tbody>{rows}</tbody></table>
+            {notes(&ranking.notes)}
+        </section>
+    }
+    .into_any()
+}
+
+fn row(state: State, row: &Ranked) -> AnyView {
+    let (title, failure) = (row.title.clone(), row.failure.clone());
+    let show = move || {
+        state.show_breakage(&show_failures(&state.project.get(), &title, std::slice::from_ref(&failure)))
+    };
+    view! {
+        <tr>
+            <th scope="row">{row.title.clone()}</th>
+            <td><span class="effect">{mark(severity(row))}{row.impact.sentence.clone()}</span></td>
+            <td class="number">{thousands(row.count)}</td>
+            <td class="number">{percent(row.impact.bandwidth_kept)}</td>
+            <td class="number">{action(state, "Show", row.title.clone(), show)}</td>
+        </tr>
+    }
+    .into_any()
+}
+
+pub fn severity(row: &Ranked) -> Severity {
+    match (row.impact.halts, row.impact.slows()) {
+        (true, _) => Severity::Error,
+        (_, true) => Severity::Warning,
+        _ => Severity::Note,
+    }
+}

@@ -1,0 +1,212 @@
+//! "What should we buy?"
+
+use closplan_core::catalog::PartKind;
+use closplan_core::document::{Design, Edit, Project};
+use closplan_core::finding::Severity;
+use closplan_core::units::{counted, thousands};
+use closplan_core::what_if::{Candidate, Miss, Performance, Search};
+use closplan_editor::forms::{OWN_PRICE, Topic};
+use closplan_editor::what_if::Study;
+use closplan_editor::what_if::edits::{allowed_vendors, toggle_vendor};
+use closplan_editor::what_if::plots::{performance_title, search_plot};
+use leptos::prelude::*;
+
+use super::plot::plot;
+use super::{Answer, Page, action, header, heading, notes, toggle};
+use crate::browser;
+use crate::state::{State, Tab};
+use crate::view::advice::mark;
+use crate::view::form::{cell, form};
+use crate::view::{figures, keyed};
+
+/// What the user has chosen to look at.
+#[derive(Clone, Copy)]
+struct Focus {
+    axis: RwSignal<Performance>,
+    /// By its titles, which stay the same while results stream in.
+    candidate: RwSignal<Option<Vec<String>>>,
+}
+
+pub fn page(state: State, answer: Answer) -> Page {
+    let focus = Focus { axis: RwSignal::new(Performance::Collective), candidate: RwSignal::new(None) };
+    let targets =
+        Memo::new(move |_| state.project.with(|own| (own.questions.targets.clone(), own.workload.clone())));
+    Effect::watch(move || targets.track(), move |(), _, _| focus.candidate.set(None), false);
+    let choose = move |place: usize| {
+        if let Some(Study::Search(search)) = answer.get().as_deref() {
+            focus.candidate.set(search.candidates.get(place).map(|own| own.titles.clone()));
+            browser::focus(format!("[data-dot='{place}']"));
+        }
+    };
+    let found = move || {
+        let (Study::Search(search), project) = (&*answer.get()?, state.results.studying.project()?) else {
+            return None;
+        };
+        Some(view! { {panel(state, (search, &project), focus, choose)}{list(state, search)} })
+    };
+    let settings = view! {
+        {heading("Targets", "The servers and the workload stay as they are.")}
+        {form(state, Topic::Targets)}
+        {vendors(state)}
+        {node_prices(state)}
+        <h3>"What is searched"</h3>
+        <p class="hint">
+            "Every pair of leaf and spine for compute and for storage, by rail or block, with or without spines, at 1:1, 2:1 and 3:1, "
+            "with several counts of storage nodes. Other fabrics stay as they are."
+        </p>
+    };
+    Page { found: found.into_any(), settings: settings.into_any() }
+}
+
+fn vendors(state: State) -> AnyView {
+    let vendor = move |own: Memo<(String, bool)>| {
+        let flip = move |event: leptos::ev::Event| {
+            if let Err(refusal) =
+                toggle_vendor(&state.project.get(), &own.get().0).and_then(|edit| state.try_edit(&edit))
+            {
+                event_target::<web_sys::HtmlInputElement>(&event).set_checked(true);
+                state.toast.set(Some(refusal.0));
+            }
+        };
+        view! { <label><input type="checkbox" prop:checked=move || own.read().1 on:change=flip />{own.get_untracked().0}</label> }.into_any()
+    };
+    let all = keyed(move || allowed_vendors(&state.project.read()), |own| own.0.clone(), vendor);
+    view! { <h3>"Switch vendors"</h3><div class="vendors" role="group" aria-label="Switch vendors">{all}</div> }.into_any()
+}
+
+/// The catalog has no price for a storage node, and the search is better with one.
+fn node_prices(state: State) -> AnyView {
+    let nodes = move || {
+        let summary = state.results.summary.read();
+        let lines = summary.bom.lines.iter().filter(|line| line.kind == PartKind::Storage);
+        lines.map(|line| (line.part.clone(), line.description.clone())).collect()
+    };
+    let field = move |own: Memo<(String, String)>| {
+        let (part, name) = own.get_untracked();
+        view! { <div class="node-price"><span>{format!("Your price for one {name}")}</span>{cell(state, Topic::Part(part), OWN_PRICE, &name)}</div> }.into_any()
+    };
+    keyed(nodes, |own| own.0.clone(), field)
+}
+
+fn panel(
+    state: State,
+    (search, project): (&Search, &Project),
+    focus: Focus,
+    choose: impl Fn(usize) + Copy + 'static,
+) -> AnyView {
+    let is_measured =
+        |axis: &Performance| search.candidates.iter().any(|own| own.performance(*axis).is_some());
+    let axes: Vec<Performance> =
+        [Performance::Collective, Performance::Storage].into_iter().filter(is_measured).collect();
+    let axis = Some(focus.axis.get())
+        .filter(is_measured)
+        .or(axes.first().copied())
+        .unwrap_or(Performance::Collective);
+    let toggles = axes.iter().map(|&own| {
+        toggle(performance_title(project, own), move || own == axis, move || focus.axis.set(own))
+    });
+    let picked = focus
+        .candidate
+        .with(|titles| search.candidates.iter().position(|own| Some(&own.titles) == titles.as_ref()));
+    let chosen = picked.or(search.winner());
+    let verdict = if search.verdict.is_empty() { "Searching…".to_owned() } else { search.verdict.clone() };
+    let counts = format!(
+        "The search covers {} designs. It wired, fitted and modelled the best {}.",
+        thousands(search.space),
+        thousands(search.candidates.len() as u64)
+    );
+    view! {
+        <section class="panel" aria-label="Search">
+            <h2 role="status" class:halts=!search.binding.is_empty()>{verdict}</h2>
+            {misses(&search.binding)}
+            <p class="hint">{counts}</p>
+            <div class="frontier" hidden=search.candidates.is_empty()>
+                <div>
+                    <div class="topics segments" role="group" aria-label="Performance">{toggles.collect_view()}</div>
+                    {search_plot(search, project, axis).map(|own| plot(own, chosen, choose))}
+                    <p class="hint">"The diamond is the cheapest that meets the targets, and hollow points miss one. The line is the Pareto front: nothing cheaper performs as well."</p>
+                </div>
+                {chosen.map(|place| detail(state, (search, project), place))}
+            </div>
+            {notes(&search.notes)}
+        </section>
+    }
+    .into_any()
+}
+
+fn misses(misses: &[Miss]) -> AnyView {
+    let each = misses.iter().map(
+        |miss| view! { <li><span class="effect">{mark(Severity::Warning)}{miss.message.clone()}</span></li> },
+    );
+    view! { <ul class="misses">{each.collect_view()}</ul> }.into_any()
+}
+
+fn cost(search: &Search, candidate: &Candidate) -> String {
+    candidate.cost().value.brief(&search.currency) + if candidate.is_priced() { "" } else { " and more" }
+}
+
+fn open(state: State, search: &Search, candidate: &Candidate) -> AnyView {
+    let name = format!("Found, {}", cost(search, candidate));
+    let design = Design { name: Some(name), ..candidate.design.clone() };
+    action(state, "Open", candidate.titles.join("; "), move || {
+        if state.edit(&Edit::open_option(&state.project.get(), design.clone())) {
+            state.tab.set(Tab::Design);
+        }
+    })
+}
+
+fn detail(state: State, (search, project): (&Search, &Project), place: usize) -> AnyView {
+    let own = &search.candidates[place];
+    let rows = [
+        ("Cost without the servers".to_owned(), Some(cost(search, own))),
+        ("Power, maximum".to_owned(), Some(own.watts.to_string())),
+        ("Switches".to_owned(), Some(thousands(own.switches))),
+        ("Bus bandwidth".to_owned(), own.bus_bytes_per_second.map(|rate| rate.to_string())),
+        (performance_title(project, Performance::Storage), own.storage_seconds.map(|time| time.to_string())),
+    ];
+    let cheaper =
+        search.next_cheaper(place).map(|place| &search.candidates[place]).filter(|_| own.misses.is_empty());
+    let cheaper = cheaper.map(|other| {
+        let differs = other.titles.iter().filter(|title| !own.titles.contains(title));
+        view! {
+            <h3>"Why the next cheaper one fails"</h3>
+            <p>{format!("{}, {}.", differs.cloned().collect::<Vec<_>>().join("; "), cost(search, other))}</p>
+            {misses(&other.misses)}
+        }
+    });
+    view! {
+        <section class="candidate" aria-label="Chosen design">
+            <header class="verdict-line"><h3>{if search.winner() == Some(place) { "The cheapest" } else { "This design" }}</h3>{open(state, search, own)}</header>
+            {own.titles.iter().map(|title| view! { <p><b>{title.clone()}</b></p> }).collect_view()}
+            {figures(rows.into_iter().filter_map(|(name, value)| Some((name, value?))))}
+            {misses(&own.misses)}
+            {cheaper}
+        </section>
+    }
+    .into_any()
+}
+
+fn list(state: State, search: &Search) -> Option<AnyView> {
+    let rows = search.candidates.iter().map(|own| {
+        let optional = |text: Option<String>| text.unwrap_or_else(|| "–".to_owned());
+        view! {
+            <tr>
+                <th scope="row">{own.titles[0].clone()}<small>{own.titles.get(1).cloned()}</small></th>
+                <td>{own.misses.is_empty().then_some("Met")}{misses(&own.misses)}</td>
+                <td class="number">{cost(search, own)}</td>
+                <td class="number">{own.watts.to_string()}</td>
+                <td class="number">{optional(own.bus_bytes_per_second.map(|rate| rate.to_string()))}</td>
+                <td class="number">{optional(own.storage_seconds.map(|time| time.to_string()))}</td>
+                <td class="number">{open(state, search, own)}</td>
+            </tr>
+        }
+    });
+    let count = search.candidates.len() as u32;
+    let table = view! {
+        <section class="panel" aria-label="Candidates">
+            <h2>{format!("{}, cheapest first", counted(count, "candidate", "candidates"))}</h2>
+            <table>{header(["Compute and storage", "Targets", "Cost", "Power", "Collective", "Storage", "Design"], 2..7)}<tbody>{rows.collect_view()}</tbody></table>
+        </section>
+    };
+    (count > 0).then(|| table.into_any())
+}

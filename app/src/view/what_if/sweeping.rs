@@ -1,0 +1,73 @@
+//! "How does it change with X?"
+
+use closplan_core::document::Variable;
+use closplan_core::what_if::{Curve, Reading};
+use closplan_editor::forms::Topic;
+use closplan_editor::what_if::plots::{sweep_plot, swept_readings, usual_swept};
+use closplan_editor::what_if::{Question, Study};
+use leptos::prelude::*;
+
+use super::plot::plot;
+use super::{Answer, Page, heading, is_final, notes, reading_choice, traffic_settings};
+use crate::state::{State, Tab};
+use crate::view::form::form;
+
+pub fn page(state: State, answer: Answer) -> Page {
+    let chosen = RwSignal::new(None);
+    let variable = Memo::new(move |_| state.project.read().questions.sweep.variable);
+    Effect::watch(move || variable.track(), move |(), _, _| chosen.set(None), false);
+    let open = move |place: usize| {
+        let study = answer.get().filter(|_| state.results.studying.is_current.get());
+        let Some(Study::Sweep(curve)) = study.as_deref() else { return };
+        if state.edit(&curve.open(place, &state.project.get())) {
+            match curve.variable {
+                Variable::FailedLinks => state.question.set(Question::Break),
+                Variable::QueuePairs | Variable::LossRate => state.tab.set(Tab::Traffic),
+                _ => state.tab.set(Tab::Design),
+            }
+        }
+    };
+    let found = move || {
+        if let Study::Sweep(curve) = &*answer.get()? { Some(panel(state, curve, chosen, open)) } else { None }
+    };
+    let settings = view! {
+        {heading("Sweep", "The design is built and run afresh at each value.")}
+        {form(state, Topic::Sweep)}
+        {traffic_settings(state)}
+    };
+    Page { found: found.into_any(), settings: settings.into_any() }
+}
+
+fn panel(
+    state: State,
+    curve: &Curve,
+    chosen: RwSignal<Option<String>>,
+    open: impl Fn(usize) + Copy + 'static,
+) -> AnyView {
+    let (readings, unit) = (swept_readings(curve), curve.variable.unit());
+    let key = chosen
+        .get()
+        .filter(|key| readings.iter().any(|own| own.key == *key))
+        .unwrap_or_else(|| usual_swept(curve));
+    let cliffs = curve.points.iter().filter(|point| !point.cliffs.is_empty());
+    let cliffs: Vec<_> = cliffs.map(|point| view! { <li><b>{format!("At {}: ", unit.show(point.value))}</b>{point.cliffs.join(" ")}</li> }).collect();
+    let none = (cliffs.is_empty() && is_final(state))
+        .then(|| view! { <p class="hint">"There is none in this range."</p> });
+    let rows = curve.points.iter().map(|point| {
+        let own = Reading::find(&point.readings, &key);
+        view! { <div><dt>{unit.show(point.value)}</dt><dd>{own.map(Reading::shown)}" "<small>{own.map(|own| own.remark.clone())}</small></dd></div> }
+    });
+    view! {
+        <section class="panel" aria-label="Sweep">
+            <header class="verdict-line"><h2>{format!("{} against", curve.variable.title())}</h2>{reading_choice(&readings, &key, chosen)}</header>
+            {sweep_plot(curve, &key).map(|own| plot(own, None, open))}
+            <p class="hint">"Click a point to open it, as a new option or scenario. The diamond is the design as it is, and dashed lines are cliffs."</p>
+            <h3>"Cliffs"</h3>
+            <ol class="cliffs" aria-label="Cliffs">{cliffs}</ol>
+            {none}
+            <details class="values"><summary>"The values"</summary><dl class="figures">{rows.collect_view()}</dl></details>
+            {notes(&curve.notes)}
+        </section>
+    }
+    .into_any()
+}

@@ -1,0 +1,146 @@
+//! `closplan compare`.
+
+use clap::Args;
+use closplan_core::Refusal;
+use closplan_core::document::Project;
+use closplan_core::finding::Severity;
+use closplan_core::units::thousands;
+use closplan_core::what_if::{Column, Comparison, Reading, cable_changes_csv, compare};
+use serde_json::{Value, json};
+
+use super::failures::failure_json;
+use super::{cell, figures};
+use crate::prices::Pricing;
+use crate::table::{self, grid, key, list, optional, section};
+use crate::{Output, export, input};
+
+#[derive(Args)]
+pub struct Compare {
+    /// Two to four designs, or one that has options
+    #[arg(required = true, value_name = "DESIGN")]
+    designs: Vec<String>,
+    /// A JSON file, or `-` [default: the first design's own]
+    #[arg(long, value_name = "FILE")]
+    scenario: Option<String>,
+    /// Write every cable to add, move and remove here, as CSV
+    #[arg(long, value_name = "PATH")]
+    cables: Option<String>,
+    #[command(flatten)]
+    pricing: Pricing,
+}
+
+impl Compare {
+    pub fn run(&self, json: bool) -> Result<Output, Refusal> {
+        let inputs = self.designs.iter().chain(&self.scenario).map(String::as_str);
+        input::at_most_one_from_standard_input(inputs.chain(self.pricing.file()))?;
+        let (first, scenario) = input::design_and_scenario(&self.designs[0], self.scenario.as_deref())?;
+        let options = self.options(self.pricing.priced(first)?)?;
+        let comparison = compare(&options, &scenario, &mut |_, _| {})?;
+        if let Some(path) = &self.cables {
+            export::save(path, cable_changes_csv(&options).as_bytes())?;
+        }
+        let text = if json { table::json(&to_json(&comparison)) } else { tables(&comparison) };
+        let mut findings = comparison.options.iter().flat_map(|option| &option.findings);
+        Ok(Output {
+            bytes: text.into(),
+            has_errors: findings.any(|finding| finding.severity == Severity::Error),
+        })
+    }
+
+    fn options(&self, first: Project) -> Result<Vec<(String, Project)>, Refusal> {
+        if self.designs.len() == 1 {
+            if first.options.len() == 1 {
+                return Err(Refusal(
+                    "The design has only one option. Name another design to compare it with.".to_owned(),
+                ));
+            }
+            return Ok(first.each_option());
+        }
+        let mut projects = vec![first];
+        for design in &self.designs[1..] {
+            projects.push(input::design(design)?);
+        }
+        let named =
+            ('A'..).zip(projects).map(|(letter, project)| (format!("{letter}: {}", project.name), project));
+        Ok(named.collect())
+    }
+}
+
+fn to_json(comparison: &Comparison) -> Value {
+    let option = |own: &Column| {
+        let [any, switch] = own.worst.clone().unwrap_or_default().map(|row| row.as_ref().map(failure_json));
+        let cables = own.cables.as_ref().map(
+            |own| json!({ "keep": own.kept, "add": own.added, "move": own.moved, "remove": own.removed }),
+        );
+        let findings = own
+            .findings
+            .iter()
+            .map(|own| json!({ "severity": own.severity, "code": own.code, "message": own.message }));
+        let remarks = own
+            .readings
+            .iter()
+            .filter(|own| !own.remark.is_empty())
+            .map(|own| (own.key.clone(), own.remark.clone()));
+        json!({
+            "name": own.name,
+            "figures": figures(&own.readings),
+            "remarks": remarks.collect::<Value>(),
+            "worst_failure": any,
+            "worst_switch_failure": switch,
+            "cables": cables,
+            "findings": findings.collect::<Value>(),
+        })
+    };
+    let parts = comparison.parts.iter().map(|own| {
+        let differences: Vec<i64> = own.quantities.iter().map(|quantity| i64::from(*quantity) - i64::from(own.quantities[0])).collect();
+        json!({ "kind": own.kind, "part": own.part, "description": own.description, "quantities": own.quantities, "differences": differences, "costs": own.costs })
+    });
+    json!({
+        "options": comparison.options.iter().map(option).collect::<Value>(),
+        "bom_difference": parts.collect::<Value>(),
+        "currency": comparison.currency,
+        "notes": comparison.notes,
+    })
+}
+
+fn tables(comparison: &Comparison) -> String {
+    let options = &comparison.options;
+    let row = |label: &str, each: &dyn Fn(usize) -> String| {
+        std::iter::once(label.to_owned()).chain((0..options.len()).map(each)).collect()
+    };
+    let header = |label: &str| row(label, &|index| options[index].name.clone());
+    let readings = Reading::union(options.iter().map(|own| &own.readings));
+    let figures =
+        readings.iter().map(|own| row(&own.label, &|index| cell(&options[index].readings, &own.key)));
+    let parts =
+        comparison.parts.iter().map(|own| row(&own.description, &|index| thousands(own.quantities[index])));
+    let worst = options.iter().flat_map(|option| {
+        let rows = option.worst.iter().flatten().zip(["Any", "A switch"]);
+        rows.filter_map(|(row, of)| {
+            Some([
+                option.name.clone(),
+                of.to_owned(),
+                row.as_ref()?.title.clone(),
+                row.as_ref()?.impact.sentence.clone(),
+            ])
+        })
+    });
+    let cables = options.iter().skip(1).map(|option| {
+        let counts = option.cables.as_ref().map(|own| [own.kept, own.added, own.moved, own.removed]);
+        let [kept, added, moved, removed] =
+            [0, 1, 2, 3].map(|place| optional(counts.map(|own| thousands(own[place]))));
+        [option.name.clone(), kept, added, moved, removed]
+    });
+    let findings = options.iter().flat_map(|option| {
+        option.findings.iter().map(|own| [option.name.clone(), key(own.severity), own.message.clone()])
+    });
+    [
+        grid("Side by side", header("Figure"), figures),
+        section("Worst single failure", ["Option", "Of", "Failure", "Effect"], worst),
+        grid("Parts that differ", header("Part"), parts),
+        section("Cables, starting from the first", ["Option", "Keep", "Add", "Move", "Remove"], cables),
+        section("Findings", ["Option", "Severity", "Message"], findings),
+        list("Notes", comparison.notes.clone()),
+    ]
+    .concat()
+}

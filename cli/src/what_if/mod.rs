@@ -1,0 +1,29 @@
+//! The what-if commands. The JSON keys are written out here because outside programs rely on them.
+
+pub mod compare;
+pub mod failures;
+pub mod optimize;
+pub mod sweep;
+
+use closplan_core::what_if::Reading;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+/// Each figure under its key, null where it has no value.
+fn figures(readings: &[Reading]) -> Value {
+    readings.iter().map(|reading| (reading.key.clone(), json!(reading.value.ok()))).collect()
+}
+
+/// A figure with its remark, or a dash where there is none with that key.
+fn cell(readings: &[Reading], key: &str) -> String {
+    Reading::find(readings, key).map_or("–".to_owned(), |own| match &own.remark[..] {
+        "" => own.shown(),
+        remark => format!("{} ({remark})", own.shown()),
+    })
+}
+
+/// An argument that is one of the words that a file would have.
+fn word<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+    serde_json::from_value(json!(text))
+        .map_err(|error| error.to_string().replace("unknown variant", "unknown value"))
+}

@@ -1,0 +1,75 @@
+//! `closplan sweep`.
+
+use clap::Args;
+use closplan_core::document::{Edit, Questions, Sweep, Variable, apply};
+use closplan_core::what_if::{Curve, Reading, Unit, sweep};
+use closplan_core::{Refusal, analyse};
+use serde_json::{Value, json};
+
+use super::{figures, word};
+use crate::prices::Pricing;
+use crate::table::{self, grid, list, optional};
+use crate::{Output, input, with_errors_aside};
+
+#[derive(Args)]
+pub struct Sweeping {
+    design: String,
+    /// gpus, compute-ratio, storage-ratio, storage-nodes, cache-hit-ratio, queue-pairs, loss-rate or failed-links
+    #[arg(value_parser = word::<Variable>)]
+    variable: Variable,
+    /// The first value. A share is written as 0.02
+    #[arg(long, value_name = "VALUE")]
+    from: Option<f64>,
+    /// The last value
+    #[arg(long, value_name = "VALUE")]
+    to: Option<f64>,
+    /// A JSON file, or `-` [default: the design's own]
+    #[arg(long, value_name = "FILE")]
+    scenario: Option<String>,
+    #[command(flatten)]
+    pricing: Pricing,
+}
+
+impl Sweeping {
+    pub fn run(&self, json: bool) -> Result<Output, Refusal> {
+        input::at_most_one_from_standard_input(
+            [&self.design[..]].into_iter().chain(self.scenario.as_deref()).chain(self.pricing.file()),
+        )?;
+        let (project, scenario) = input::design_and_scenario(&self.design, self.scenario.as_deref())?;
+        let questions = Questions {
+            sweep: Sweep { variable: self.variable, from: self.from, to: self.to },
+            ..project.questions.clone()
+        };
+        let settings =
+            Edit::Batch(vec![Edit::SetQuestions(Box::new(questions)), Edit::SetScenarios(vec![scenario])]);
+        let project = apply(&self.pricing.priced(project)?, &settings)?;
+        let analysis = analyse(&project);
+        let curve = sweep(&project, &analysis, &mut |_, _| {})?;
+        let points = curve.points.iter().map(
+            |own| json!({ "value": own.value, "figures": figures(&own.readings), "cliffs": own.cliffs }),
+        );
+        let value =
+            json!({ "variable": curve.variable, "points": points.collect::<Value>(), "notes": curve.notes });
+        Ok(with_errors_aside(&analysis, if json { table::json(&value) } else { tables(&curve) }))
+    }
+}
+
+/// A table has room for only the times and the network's cost. The JSON has every figure.
+fn tables(curve: &Curve) -> String {
+    let mut readings = Reading::union(curve.points.iter().map(|point| &point.readings));
+    readings.retain(|own| {
+        own.unit == Unit::Seconds || ["network_cost", "switches", "storage_nodes"].contains(&&own.key[..])
+    });
+    let (title, unit) = (curve.variable.title(), curve.variable.unit());
+    let header = [title.to_owned()].into_iter().chain(readings.iter().map(|own| own.label.clone())).collect();
+    let rows = curve.points.iter().map(|point| {
+        let cells =
+            readings.iter().map(|own| optional(Reading::find(&point.readings, &own.key).map(Reading::shown)));
+        [unit.show(point.value)].into_iter().chain(cells).collect()
+    });
+    let cliffs = curve
+        .points
+        .iter()
+        .flat_map(|point| point.cliffs.iter().map(|cliff| format!("At {}: {cliff}", unit.show(point.value))));
+    [grid("Sweep", header, rows), list("Cliffs", cliffs), list("Notes", curve.notes.clone())].concat()
+}

@@ -1,0 +1,128 @@
+//! `failures`, `compare`, `sweep` and `optimize`, as scripts use them.
+
+mod support;
+
+use serde_json::{Value, json};
+use support::closplan;
+
+fn link(brief: Value) -> String {
+    closplan(&["link", "-"], closplan(&["new", "-"], brief.to_string()).output).output.trim().to_owned()
+}
+
+/// Two leaves of four hosts each, under some spines.
+fn small(ratio: u32) -> String {
+    link(json!({
+        "name": "Small \u{1b}[31m",
+        "servers": [{"model": "generic-gpu-1x400g", "count": 8}],
+        "fabrics": [{"role": "compute", "leaf": "generic-8x400g", "attach": "block", "oversubscription": ratio, "spines": 4 / ratio}]
+    }))
+}
+
+#[test]
+fn failures_are_ranked_on_top_of_the_scenarios_own() {
+    let scenario =
+        json!({"traffic": [{"kind": "all-to-all"}], "routing": "spray", "failures": [{"tier": "spine"}]});
+    let found = closplan(&["failures", &small(1), "-", "--json"], scenario.to_string()).json();
+    let bisection = |figures: &Value| figures["compute_bisection_gbps"].as_f64().unwrap();
+    assert_eq!([bisection(&found["healthy"]), bisection(&found["baseline"])], [1600.0, 1200.0]);
+    let rows = found["failures"].as_array().unwrap();
+    assert!(rows.is_sorted_by_key(|row| std::cmp::Reverse(row["stranded_gpus"].as_u64())));
+    let spine = rows.iter().find(|row| row["name"].as_str().unwrap().starts_with("Spine")).unwrap();
+    assert_eq!((&spine["count"], bisection(&spine["figures"])), (&json!(3), 800.0));
+
+    // A row's failure goes into a scenario as it is.
+    let again = json!({"traffic": [{"kind": "all-reduce"}], "failures": [rows[0]["failure"]]});
+    assert!(
+        closplan(&["simulate", &small(1), "-", "--json"], again.to_string()).json()["traffic"][0]["stranded"]
+            .as_u64()
+            > Some(0)
+    );
+}
+
+#[test]
+fn failures_are_drawn_several_at_a_time() {
+    let found = closplan(
+        &["failures", &small(1), "--at-once", "3", "--among", "uplinks", "--samples", "9", "--json"],
+        "",
+    )
+    .json();
+    assert_eq!(found["samples"].as_array().unwrap().len(), 9);
+    // Three of eight uplinks are gone, whichever they are.
+    assert_eq!(
+        [&found["best"]["compute_bisection_gbps"], &found["worst"]["compute_bisection_gbps"]],
+        [&json!(1000.0); 2]
+    );
+}
+
+#[test]
+fn two_designs_are_compared_with_their_parts_and_cables() {
+    let path = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("cable-changes.csv");
+    let found =
+        closplan(&["compare", &small(1), &small(2), "--json", "--cables", path.to_str().unwrap()], "").json();
+    let switches =
+        found["bom_difference"].as_array().unwrap().iter().find(|line| line["kind"] == "switch").unwrap();
+    assert_eq!((&switches["quantities"], &switches["differences"]), (&json!([6, 4]), &json!([0, -2])));
+    let cables = &found["options"][1]["cables"];
+    assert_eq!(cables["remove"].as_i64().unwrap() - cables["add"].as_i64().unwrap(), 4);
+    assert!(std::fs::read_to_string(path).unwrap().matches(",Remove,").count() >= 4);
+    let tables = closplan(&["compare", &small(1), &small(2)], "").output;
+    assert!(tables.contains("Parts that differ") && !tables.contains('\u{1b}'));
+}
+
+#[test]
+fn a_sweep_has_every_figure_at_each_value() {
+    let found = closplan(&["sweep", &small(1), "gpus", "--from", "30", "--to", "34", "--json"], "").json();
+    let points = found["points"].as_array().unwrap();
+    assert_eq!(
+        points.iter().map(|point| point["figures"]["gpus"].as_f64().unwrap()).collect::<Vec<_>>(),
+        [30.0, 31.0, 32.0, 33.0, 34.0]
+    );
+    assert_eq!(points[3]["cliffs"][0], "Compute fabric goes to 3 tiers.");
+}
+
+#[test]
+fn optimize_lists_designs_that_open_or_names_what_binds() {
+    let mut brief = json!({
+        "servers": [{"model": "dgx-h100", "count": 8}],
+        "storage": [{"model": "wekapod-nitro"}],
+        "workload": {"checkpoint_seconds": 15},
+        "targets": {"vendors": ["Arista"]}
+    });
+    let run = closplan(&["optimize", "-", "--json"], brief.to_string());
+    let best = &run.json()["designs"][0];
+    assert_eq!(
+        (run.status, &best["storage_nodes"], &run.json()["next_cheaper"]["misses"][0]["target"]),
+        (0, &json!(12), &json!("checkpoint"))
+    );
+    let report = closplan(&["report", best["link"].as_str().unwrap(), "--json"], "").json();
+    assert_eq!(report["power"]["maximum_watts"], best["maximum_watts"]);
+
+    brief["targets"]["budget"] = json!(1000);
+    let run = closplan(&["optimize", "-", "--json"], brief.to_string());
+    assert_eq!(
+        (run.status, &run.json()["designs"], &run.json()["binding"][0]["target"]),
+        (1, &json!([]), &json!("budget"))
+    );
+}
+
+#[test]
+fn input_that_cannot_be_used_is_refused_with_its_cause() {
+    let design = &small(1);
+    let cases: [(&[&str], &str, &str); 7] = [
+        (&["failures", design, "-"], r#"{"traffic": [{"kind": "checkpoint"}]}"#, "Add storage nodes"),
+        (&["failures", design, "--at-once", "0"], "", "must be from 1 to 900"),
+        (&["compare", design], "", "only one option"),
+        (&["compare", design, design, design, design, design], "", "At most 4"),
+        (&["compare", "-", "-"], "", "Only one of the inputs"),
+        (&["sweep", design, "loss-rate", "--to", "2"], "", "from 0 to 0.5"),
+        (
+            &["optimize", "-"],
+            r#"{"servers": [{"model": "dgx-h100", "count": 2}], "targets": {"budgt": 1}}"#,
+            "Did you mean `budget`?",
+        ),
+    ];
+    for (arguments, input, cause) in cases {
+        let run = closplan(arguments, input);
+        assert!(run.status == 2 && run.errors.contains(cause), "{}: {}", arguments[0], run.errors);
+    }
+}

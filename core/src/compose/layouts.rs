@@ -1,0 +1,202 @@
+//! The ways to build a fabric that the search tries.
+
+use super::choose::{self, Need, bare};
+use super::draft::Draft;
+use super::repair::add_spines;
+use super::reshape::{add_cores, is_free, set_ratio};
+use crate::catalog::{Catalog, Model, Role, Routing, Technology};
+use crate::document::{Attach, Design, Edit, Fabric, GroupId, Oversubscribe, RailsPerLeaf, Tier};
+use crate::units::Ratio;
+
+/// Beyond this many GPUs, no leaf has room for two rails.
+const MOST_PACKED: u32 = 512;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Layout<'a> {
+    pub leaf: &'a Model,
+    /// For the core too, where two tiers cannot reach.
+    pub spine: Option<&'a Model>,
+    /// `None` leaves it as it is.
+    pub attach: Option<(Attach, RailsPerLeaf)>,
+    pub ratio: Ratio,
+    pub oversubscribe: Oversubscribe,
+}
+
+/// The fabrics with a main role that are still to be bought.
+fn open_fabrics(design: &Design, role: Role) -> Vec<Fabric> {
+    let is_open = |fabric: &&Fabric| {
+        let mut switches = design.switches(fabric.id);
+        fabric.role == role
+            && switches.all(|(group, _)| {
+                is_free(design, group)
+                    || design.bundles.iter().any(|own| own.to == group.id && design.is_exit(own))
+            })
+    };
+    design.fabrics.iter().filter(is_open).cloned().collect()
+}
+
+/// The leaves that the first hosts' ports of a fabric's main role go to.
+fn main_leaves(design: &Design, fabric: &Fabric) -> Option<GroupId> {
+    Some(design.bundles_on(fabric.id).find(|bundle| bundle.ports == Some(fabric.role))?.to)
+}
+
+/// Every layout of some switches for a role. A spine is its leaf's model, or a larger one of the same vendor.
+/// Compute leaves must run the GPUs' ports as fast as any of the switches can.
+pub(crate) fn layouts<'a>(
+    catalog: Catalog,
+    design: &Design,
+    role: Role,
+    (switches, ratios): (&[&'a Model], &[Ratio]),
+    gpus: u32,
+) -> Vec<Layout<'a>> {
+    let leaves = open_fabrics(design, role).first().and_then(|fabric| main_leaves(design, fabric));
+    let Some(needs) = leaves.map(|id| Draft::new(catalog, design).needs_below(id)) else { return Vec::new() };
+    let rate = |needs: &[Need], model: &Model| {
+        choose::total_rate(catalog, *model.technologies.first()?, &model.id, needs)
+    };
+    let fastest = switches.iter().filter_map(|model| rate(&needs, model)).max();
+    let suits = |model: &&&Model| {
+        rate(&needs, model).is_some_and(|own| role != Role::Compute || Some(own) == fastest)
+    };
+    let rails = |rails| Some((Attach::Rail, rails));
+    let attachments = match role {
+        Role::Compute => vec![
+            rails(RailsPerLeaf::One),
+            Some((Attach::Block, RailsPerLeaf::One)),
+            rails(RailsPerLeaf::Packed),
+        ],
+        _ => vec![None],
+    };
+    let mut layouts = Vec::new();
+    for &leaf in switches.iter().filter(suits) {
+        let below: Vec<Need> = bare(catalog, &leaf.id).map(|hardware| (hardware, None)).into_iter().collect();
+        let spines = switches.iter().filter(|spine| {
+            (&spine.vendor, spine.technologies.first()) == (&leaf.vendor, leaf.technologies.first())
+                && (spine.id == leaf.id || spine.capacity() > leaf.capacity())
+                && rate(&below, spine).is_some()
+        });
+        for &attach in attachments.iter().take(if gpus > MOST_PACKED { 2 } else { 3 }) {
+            let flat = Layout {
+                leaf,
+                spine: None,
+                attach,
+                ratio: Ratio::ONE,
+                oversubscribe: Oversubscribe::FewerUplinks,
+            };
+            for (&spine, &ratio) in
+                spines.clone().flat_map(|spine| ratios.iter().map(move |ratio| (spine, ratio)))
+            {
+                let layout = Layout { spine: Some(spine), ratio, ..flat.clone() };
+                let denser = Layout { oversubscribe: Oversubscribe::MoreHosts, ..layout.clone() };
+                layouts.extend([layout].into_iter().chain(ratio.exceeds(Ratio::ONE).then_some(denser)));
+            }
+            layouts.push(flat);
+        }
+    }
+    layouts
+}
+
+impl Layout<'_> {
+    pub fn technology(&self) -> Technology {
+        self.leaf.technologies.first().copied().unwrap_or_default()
+    }
+
+    /// A design with its fabrics of a main role built this way, and at least `least_spines` in each plane.
+    /// Its counts of hosts must be pinned. `None` where some hosts cannot be joined.
+    pub fn build(&self, catalog: Catalog, design: &Design, role: Role, least_spines: u32) -> Option<Design> {
+        let mut draft = Draft::new(catalog, design);
+        let models: Vec<String> =
+            [self.leaf].into_iter().chain(self.spine).map(|model| model.id.clone()).collect();
+        let fabrics = open_fabrics(design, role);
+        for fabric in &fabrics {
+            let main = main_leaves(design, fabric);
+            for id in draft.tier(fabric.id, Tier::Leaf) {
+                // Other hosts, such as storage nodes, may be joined better by the spine's model.
+                let choices = if Some(id) == main { &models[..1] } else { &models[..] };
+                draft.remodel(id, choose::best(catalog, self.technology(), choices, &draft.needs_below(id))?);
+            }
+            let overlay = fabric.overlay.clone().filter(|_| self.technology() == Technology::Ethernet);
+            let fabric = &Fabric { technology: self.technology(), overlay, ..fabric.clone() };
+            draft.apply(Edit::PutFabric(fabric.clone()));
+            self.add_upper_tier(&mut draft, fabric, least_spines)?;
+            draft.change_settings(main?, |settings| {
+                (settings.attach, settings.rails_per_leaf) =
+                    self.attach.unwrap_or((settings.attach, settings.rails_per_leaf));
+                settings.oversubscribe = self.oversubscribe;
+            });
+            let wanted: &[Routing] = if role == Role::Compute {
+                &[Routing::Adaptive, Routing::Flowlet]
+            } else {
+                &[fabric.routing]
+            };
+            let routing = wanted
+                .iter()
+                .copied()
+                .find(|routing| can_route(&draft, fabric, *routing))
+                .unwrap_or(Routing::Ecmp);
+            draft.apply(Edit::PutFabric(Fabric { routing, ..fabric.clone() }));
+        }
+        draft.apply(set_ratio(&draft.design, role, self.ratio));
+        add_cores(&mut draft);
+        Some(draft.design)
+    }
+
+    fn add_upper_tier(&self, draft: &mut Draft, fabric: &Fabric, least_spines: u32) -> Option<()> {
+        let needless = if self.spine.is_some() { &[Tier::Core][..] } else { &[Tier::Core, Tier::Spine] };
+        for id in needless.iter().flat_map(|tier| draft.tier(fabric.id, *tier)).collect::<Vec<_>>() {
+            draft.apply(Edit::RemoveGroup(id));
+        }
+        let Some(spine) = self.spine else { return Some(()) };
+        if draft.tier(fabric.id, Tier::Spine).is_empty() {
+            draft.apply(add_spines(draft.catalog, &draft.design, fabric)?.edit);
+        }
+        let advised = self.leaf.switching.as_ref().and_then(|own| Some(own.advised_spines.as_ref()?.value));
+        let least = advised.filter(|_| fabric.role == Role::Compute).unwrap_or(1).max(least_spines);
+        for id in draft.tier(fabric.id, Tier::Spine) {
+            draft.remodel(id, &spine.id);
+            draft.change_settings(id, |settings| settings.at_least = Some(least).filter(|least| *least > 1));
+        }
+        Some(())
+    }
+
+    /// `QFX5240-64OD, by rail, 2:1`.
+    pub fn title(&self) -> String {
+        let models = match self.spine {
+            Some(spine) if spine.id != self.leaf.id => {
+                format!("{} under {}", self.leaf.full_name(), spine.name)
+            }
+            _ => self.leaf.full_name(),
+        };
+        let attach = self.attach.map(|attach| match attach {
+            (Attach::Block, _) => "by block",
+            (_, RailsPerLeaf::Packed) => "packed rails",
+            _ => "by rail",
+        });
+        let ratio = match (self.spine, self.oversubscribe) {
+            (None, _) => "no spines".to_owned(),
+            (_, Oversubscribe::FewerUplinks) => self.ratio.to_string(),
+            (_, Oversubscribe::MoreHosts) => format!("{} with fuller leaves", self.ratio),
+        };
+        [Some(&models[..]), attach, Some(&ratio)].into_iter().flatten().collect::<Vec<_>>().join(", ")
+    }
+}
+
+/// Whether every switch of a fabric is known to offer a routing, and every NIC on it to bear it.
+fn can_route(draft: &Draft, fabric: &Fabric, routing: Routing) -> bool {
+    let offers = |model: &str| {
+        let model = draft.catalog.model(model)?;
+        Some(model.switching.as_ref()?.routing.as_ref()?.value.contains(&routing))
+    };
+    let reorders = |(hardware, role): Need| {
+        role.is_none_or(|role| {
+            hardware
+                .bank_for(role)
+                .and_then(|(_, bank)| bank.nic?.reorders.as_ref())
+                .is_some_and(|own| own.value)
+        })
+    };
+    let needs_reordering = routing.reorders() && fabric.technology == Technology::Ethernet;
+    let mut hosts = draft.tier(fabric.id, Tier::Leaf).into_iter().flat_map(|id| draft.needs_below(id));
+    draft.design.switches(fabric.id).all(|(group, _)| offers(&group.model) == Some(true))
+        && (!needs_reordering || hosts.all(reorders))
+}

@@ -1,0 +1,97 @@
+//! Changes to a whole fabric, and the tiers that it then needs.
+
+use super::draft::Draft;
+use super::repair::{join_leaves, outgrow};
+use crate::catalog::{Catalog, Role};
+use crate::document::{Count, Design, Edit, Fabric, FabricId, Group, Ownership, Project, Tier};
+use crate::size::size;
+use crate::units::Ratio;
+
+/// Sets the ratio of the fabrics whose main role is this one. Pins that would hold the old ratio return to automatic.
+pub(crate) fn set_ratio(design: &Design, role: Role, ratio: Ratio) -> Edit {
+    let mut edits = Vec::new();
+    for fabric in design.fabrics.iter().filter(|fabric| fabric.role == role) {
+        edits.push(Edit::PutFabric(Fabric { ratio, ..fabric.clone() }));
+        let main =
+            design.bundles_on(fabric.id).find(|bundle| bundle.ports == Some(role)).map(|bundle| bundle.to);
+        edits.extend(design.switches(fabric.id).filter(|(group, _)| is_free(design, group)).map(
+            |(group, _)| {
+                let unpinned = group.with_settings(|settings| {
+                    settings.uplinks = None;
+                    // Other leaves, such as the storage nodes', keep a ratio of their own.
+                    settings.ratio.take_if(|_| main == Some(group.id));
+                });
+                Edit::PutGroup(Group { count: Count::Auto, ..unpinned })
+            },
+        ));
+    }
+    Edit::Batch(edits)
+}
+
+/// Lets the switch counts follow the hosts, on the fabrics whose main role is chosen.
+pub(crate) fn unpin_switches(design: &Design, is_chosen: impl Fn(Role) -> bool) -> Edit {
+    let switches = design
+        .fabrics
+        .iter()
+        .filter(|fabric| is_chosen(fabric.role))
+        .flat_map(|fabric| design.switches(fabric.id));
+    let pinned = switches.filter(|(group, _)| group.count != Count::Auto && is_free(design, group));
+    Edit::Batch(
+        pinned.map(|(group, _)| Edit::PutGroup(Group { count: Count::Auto, ..group.clone() })).collect(),
+    )
+}
+
+/// Whether a group is still to be bought, and no listed link names its ports.
+pub(crate) fn is_free(design: &Design, group: &Group) -> bool {
+    let mut own = design.bundles.iter().filter(|bundle| bundle.from == group.id || bundle.to == group.id);
+    group.ownership == Ownership::Bought && own.all(|bundle| bundle.links.is_empty())
+}
+
+/// Adds the tiers that a changed project needs, and drops a core that only the project before the change needed.
+pub(crate) fn retier(changed: &Project, before: &Project) -> Edit {
+    let (catalog, provision) = (changed.catalog(), changed.provision());
+    let mut draft = Draft::new(catalog, &provision.pin(changed.design()));
+    for fabric in &changed.design().fabrics {
+        let cores = draft.tier(fabric.id, Tier::Core);
+        if !cores.is_empty()
+            && !needs_core(catalog, &draft.design, fabric.id)
+            && needs_core(catalog, &before.provision().pin(before.design()), fabric.id)
+        {
+            cores.into_iter().for_each(|id| draft.apply(Edit::RemoveGroup(id)));
+        }
+        if draft.tier(fabric.id, Tier::Spine).is_empty() {
+            draft
+                .topless(fabric.id, Tier::Leaf)
+                .into_iter()
+                .for_each(|leaves| join_leaves(&mut draft, leaves));
+        }
+    }
+    add_cores(&mut draft);
+    let mut edit = draft.finish();
+    provision.unpin(&mut edit);
+    edit
+}
+
+/// Puts a core over spines that cannot reach all their leaves. The draft's counts of hosts must be pinned.
+pub(super) fn add_cores(draft: &mut Draft) {
+    // A core adds management ports, which can in turn call for a core, and then a larger one.
+    for _ in 0..3 {
+        let outgrown = size(draft.catalog, &draft.design).outgrown;
+        if outgrown.is_empty() {
+            return;
+        }
+        for id in outgrown {
+            let fix = draft.design.group(id).and_then(|top| outgrow(draft.catalog, &draft.design, top));
+            fix.into_iter().for_each(|fix| draft.apply(fix.edit));
+        }
+    }
+}
+
+fn needs_core(catalog: Catalog, design: &Design, fabric: FabricId) -> bool {
+    let mut draft = Draft::new(catalog, design);
+    for id in draft.tier(fabric, Tier::Core) {
+        draft.apply(Edit::RemoveGroup(id));
+    }
+    let spines = draft.tier(fabric, Tier::Spine);
+    size(catalog, &draft.design).outgrown.iter().any(|id| spines.contains(id))
+}

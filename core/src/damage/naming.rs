@@ -1,0 +1,205 @@
+//! Between an element, the failure that a document holds, and the name that people read.
+
+use super::{Element, ElementKind, Inventory};
+use crate::Refusal;
+use crate::catalog::{Kind, Role};
+use crate::document::{Fabric, FailedTier, Failure, Tier};
+use crate::error::{ensure, numbered};
+use crate::finding::Subject;
+use crate::measure::device_name;
+use crate::units::{counted, percent};
+use crate::wire::End;
+
+impl Inventory<'_> {
+    /// What a valid failure names in this design.
+    pub fn find(&self, failure: &Failure) -> Result<Element, Refusal> {
+        let role = failure.role().unwrap_or(Role::Compute);
+        let (group, device) = match (&failure.rack, failure.group, failure.tier) {
+            (Some(name), ..) => return self.find_rack(name),
+            (_, Some(id), _) => {
+                let group = self.design.group_index(id).ok_or_else(|| {
+                    Refusal(format!("A failure names group {}, which this design does not have.", id.0))
+                })?;
+                let own = &self.analysis.map.groups[group];
+                ensure!(
+                    own.present.get(failure.index as usize) == Some(&true),
+                    "A failure names {} #{}, and the group has {}.",
+                    self.design.title(id),
+                    u64::from(failure.index) + 1,
+                    counted(own.count(), "device", "devices")
+                );
+                (group, failure.index)
+            }
+            (.., Some(FailedTier::Plane) | None) => {
+                return numbered(&self.planes(role), failure.index, &format!("{} plane", role.label()))
+                    .copied();
+            }
+            (.., Some(tier)) => *numbered(
+                &self.tier(role, tier),
+                failure.index,
+                &format!("{} {}", role.label(), tier.noun()),
+            )?,
+        };
+        let Some(number) = failure.link else { return Ok(Element::Device(group, device)) };
+        // A switch that is counted by tier has the role of its fabric, and not of any port.
+        let is_switch = self.design.groups[group].switch.is_some();
+        let links =
+            self.links_up(group, device, failure.role().filter(|_| !is_switch || failure.tier.is_none()));
+        let link = *links.get(number as usize).ok_or_else(|| {
+            Refusal(format!(
+                "A failure names link #{} of {}, which has {} of that kind to the tier above.",
+                u64::from(number) + 1,
+                self.device_title(group, device),
+                counted(links.len() as u32, "link", "links")
+            ))
+        })?;
+        Ok(if failure.cable { Element::Cable(link) } else { Element::Link(link) })
+    }
+
+    /// The failure that `find` takes back to an element.
+    pub fn failure(&self, element: Element) -> Failure {
+        match element {
+            Element::Device(group, device) => Failure::of_device(self.design.groups[group].id, device),
+            Element::Rack(rack) => Failure::of_rack(&self.analysis.floor.rack_name(rack)),
+            Element::Plane(fabric, _) => {
+                let role = self.design.fabric(fabric).map_or(Role::Compute, |fabric| fabric.role);
+                let place = self.planes(role).iter().position(|plane| *plane == element);
+                Failure::of_plane(role, place.unwrap_or(0) as u32)
+            }
+            Element::Link(link) | Element::Cable(link) => {
+                let (end, role) = (self.link(link).lower, self.role(link));
+                let place =
+                    self.links_up(end.group.into(), end.device, role).iter().position(|own| *own == link);
+                Failure {
+                    role,
+                    link: Some(place.unwrap_or(0) as u32),
+                    cable: matches!(element, Element::Cable(_)),
+                    ..self.failure(Element::Device(end.group.into(), end.device))
+                }
+            }
+        }
+    }
+
+    /// `Spine #2 (Compute fabric)`, or with some speed left `… at 25%`.
+    pub fn title(&self, element: Element, capacity: f64) -> String {
+        let name = |end: End| device_name(self.design, &self.analysis.map, end.group.into(), end.device);
+        let title = match element {
+            Element::Device(group, device) => self.device_title(group, device),
+            Element::Plane(fabric, plane) => {
+                format!(
+                    "Plane {} ({})",
+                    char::from(b'A' + plane as u8),
+                    Subject::Fabric(fabric).title(self.design)
+                )
+            }
+            Element::Rack(rack) => {
+                format!("Rack {} ({})", self.analysis.floor.rack_name(rack), self.contents(element))
+            }
+            Element::Link(link) | Element::Cable(link) => {
+                let (own, links) = (self.link(link), self.links(element).len() as u32);
+                let what = match element {
+                    Element::Link(_) => format!("{} link", own.speed.port_speed()),
+                    _ => format!("Cable with {}", counted(links, "link", "links")),
+                };
+                let upper = self.device_title(own.upper.group.into(), own.upper.device);
+                format!("{what}, {} to {upper}", name(own.lower))
+            }
+        };
+        if capacity > 0.0 { format!("{title} at {}", percent(capacity)) } else { title }
+    }
+
+    /// The cards, or the line, that an element is drawn as.
+    pub fn subjects(&self, element: Element) -> Vec<Subject> {
+        if let Element::Link(link) | Element::Cable(link) = element {
+            return vec![Subject::Bundle(self.design.bundles[usize::from(self.link(link).bundle)].id)];
+        }
+        self.devices(element)
+            .into_iter()
+            .map(|(group, _)| Subject::Group(self.design.groups[group].id))
+            .collect()
+    }
+
+    /// `4 servers, 2 switches`.
+    fn contents(&self, element: Element) -> String {
+        let kinds: Vec<ElementKind> = self
+            .devices(element)
+            .into_iter()
+            .map(|(group, device)| self.kind(Element::Device(group, device)))
+            .collect();
+        let nouns = [
+            (ElementKind::Server, "server", "servers"),
+            (ElementKind::StorageNode, "storage node", "storage nodes"),
+            (ElementKind::Switch, "switch", "switches"),
+        ];
+        let each = nouns.into_iter().filter_map(|(kind, one, many)| {
+            let count = kinds.iter().filter(|own| **own == kind).count() as u32;
+            (count > 0).then(|| counted(count, one, many))
+        });
+        each.reduce(|all, more| format!("{all}, {more}")).unwrap_or_else(|| "empty".to_owned())
+    }
+
+    fn device_title(&self, group: usize, device: u32) -> String {
+        let name = device_name(self.design, &self.analysis.map, group, device);
+        match self.design.fabric_of(self.design.groups[group].id) {
+            Some(fabric) => format!("{name} ({})", fabric.name),
+            None => name,
+        }
+    }
+
+    fn find_rack(&self, name: &str) -> Result<Element, Refusal> {
+        let (floor, name) = (&self.analysis.floor, name.trim());
+        let found = (0..floor.rack_count()).find(|rack| floor.rack_name(*rack).eq_ignore_ascii_case(name));
+        found.map(Element::Rack).ok_or_else(|| {
+            Refusal(match floor.rack_count().checked_sub(1) {
+                Some(last) => format!(
+                    "There is no rack “{name}”. They run from {} to {}.",
+                    floor.rack_name(0),
+                    floor.rack_name(last)
+                ),
+                None => format!("There is no rack “{name}”. The design has none."),
+            })
+        })
+    }
+
+    /// A device's links to the tier above in port order: those of one role, or else all that carry data.
+    fn links_up(&self, group: usize, device: u32, role: Option<Role>) -> Vec<usize> {
+        let is_counted = |link: &usize| {
+            let (end, own) = (self.link(*link).lower, self.role(*link));
+            (usize::from(end.group), end.device) == (group, device)
+                && if role.is_some() { own == role } else { own != Some(Role::Management) }
+        };
+        let mut links: Vec<usize> = self.links_at(group, device).filter(is_counted).collect();
+        links.sort_by_key(|link| self.link(*link).lower);
+        links
+    }
+
+    fn planes(&self, role: Role) -> Vec<Element> {
+        let own = |fabric: &Fabric| {
+            (0..fabric.planes).map(|plane| Element::Plane(fabric.id, plane)).collect::<Vec<_>>()
+        };
+        self.design.carriers(role).flat_map(own).collect()
+    }
+
+    /// The devices that a tier's index counts.
+    fn tier(&self, role: Role, tier: FailedTier) -> Vec<(usize, u32)> {
+        let (design, map) = (self.design, &self.analysis.map);
+        let is_counted = |index: &usize| {
+            let (group, kind) = (&design.groups[*index], map.groups[*index].hardware.model.kind);
+            let of_tier = |tier| {
+                group.tier() == Some(tier)
+                    && design.fabric_of(group.id).is_some_and(|fabric| design.roles(fabric).contains(&role))
+            };
+            let is_wired = design.fabric_for(group.id, role).is_some();
+            match tier {
+                FailedTier::Leaf => of_tier(Tier::Leaf),
+                FailedTier::Spine => of_tier(Tier::Spine),
+                FailedTier::Core => of_tier(Tier::Core),
+                FailedTier::Server => is_wired && matches!(kind, Kind::GpuServer | Kind::CpuServer),
+                FailedTier::Storage => is_wired && kind == Kind::Storage,
+                FailedTier::Plane => false,
+            }
+        };
+        let groups = map.groups_by_id().into_iter().filter(is_counted);
+        groups.flat_map(|index| map.groups[index].devices().map(move |device| (index, device))).collect()
+    }
+}

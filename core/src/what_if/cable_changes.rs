@@ -1,0 +1,168 @@
+//! The cables to add, move and remove to turn one design into another.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::scorecard::alike;
+use crate::Analysis;
+use crate::analysis::analyse_trial;
+use crate::bom::{spreadsheet_text, write_csv};
+use crate::document::{Design, GroupId, Project};
+use crate::schedule::{CableEnd, CableRow, cable_rows};
+use crate::wire::End;
+
+/// Counts are of cables and fibres, as in the bill of materials.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct CableChanges {
+    pub kept: u32,
+    pub added: u32,
+    pub moved: u32,
+    pub removed: u32,
+    /// One for each change, up to the number that were asked for.
+    pub rows: Vec<CableChange>,
+    pub rows_left_out: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Action {
+    Move,
+    Add,
+    Remove,
+}
+
+/// A cable is named by the first link that it carries.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CableChange {
+    pub action: Action,
+    pub part: String,
+    pub count: u32,
+    pub was: Option<[String; 2]>,
+    pub becomes: Option<[String; 2]>,
+}
+
+/// A cage: its device's group, model and ordinal, and its own number. A switch of another model is another device.
+type Cage<'a> = (GroupId, &'a str, u32, u16);
+
+#[derive(Clone)]
+struct Cable<'a> {
+    part: &'a str,
+    cages: BTreeSet<Cage<'a>>,
+    /// How many lie abreast.
+    count: u32,
+    link: usize,
+}
+
+/// A cable stays if the same part joins the same cages. Otherwise it moves if the other design needs one more of its part.
+pub(super) fn cable_changes(
+    old: (&Design, &Analysis),
+    new: (&Design, &Analysis),
+    most_rows: usize,
+) -> CableChanges {
+    let (mut spare, mut wanted) = (cables(old.1), cables(new.1));
+    let kept = pair(&mut spare, &mut wanted, |cable| (cable.part, cable.cages.clone()));
+    // A cable is best moved at one end only.
+    let mut moved = pair(&mut spare, &mut wanted, |cable| (cable.part, cable.cages.first().copied()));
+    moved.extend(pair(&mut spare, &mut wanted, |cable| (cable.part, cable.cages.last().copied())));
+    moved.extend(pair(&mut spare, &mut wanted, |cable| cable.part));
+
+    let total = |cables: &mut dyn Iterator<Item = &Cable>| cables.map(|cable| cable.count).sum();
+    let all = (moved.iter().map(|(old, new)| (Action::Move, Some(old), Some(new))))
+        .chain(wanted.iter().map(|new| (Action::Add, None, Some(new))))
+        .chain(spare.iter().map(|old| (Action::Remove, Some(old), None)));
+    let listed: Vec<_> = all.take(most_rows).collect();
+    let rows_of = |(design, analysis), links: Vec<usize>| cable_rows(design, analysis, &links).into_iter();
+    let mut before = rows_of(old, listed.iter().filter_map(|(_, old, _)| Some((*old)?.link)).collect());
+    let mut after = rows_of(new, listed.iter().filter_map(|(.., new)| Some((*new)?.link)).collect());
+    let rows = listed.iter().filter_map(|&(action, old, new)| {
+        let (was, becomes) =
+            (old.and_then(|_| before.next()).map(ends), new.and_then(|_| after.next()).map(ends));
+        let cable = new.or(old)?;
+        Some(CableChange { action, part: cable.part.to_owned(), count: cable.count, was, becomes })
+    });
+    CableChanges {
+        kept: total(&mut kept.iter().map(|(_, new)| new)),
+        added: total(&mut wanted.iter()),
+        moved: total(&mut moved.iter().map(|(_, new)| new)),
+        removed: total(&mut spare.iter()),
+        rows: rows.collect(),
+        rows_left_out: (moved.len() + wanted.len() + spare.len() - listed.len()) as u32,
+    }
+}
+
+fn cables(analysis: &Analysis) -> Vec<Cable<'_>> {
+    let cage = |end: End| {
+        let group = analysis.map.group(end);
+        (group.id, group.hardware.model.id.as_str(), end.device, end.cage)
+    };
+    let mut cables: BTreeMap<u32, Cable> = BTreeMap::new();
+    for (link, own) in analysis.map.links.iter().enumerate() {
+        let Some((serial, part, count)) = analysis.fitting.cable(link) else { continue };
+        let cable = cables.entry(serial).or_insert(Cable { part, cages: BTreeSet::new(), count, link });
+        cable.cages.extend([cage(own.lower), cage(own.upper)]);
+    }
+    cables.into_values().collect()
+}
+
+/// Takes pairs with equal keys out of two lists. Where more lie abreast on one side, the rest of those stay.
+fn pair<'a, K: Ord>(
+    spare: &mut Vec<Cable<'a>>,
+    wanted: &mut Vec<Cable<'a>>,
+    key: impl Fn(&Cable<'a>) -> K,
+) -> Vec<(Cable<'a>, Cable<'a>)> {
+    let mut offers: BTreeMap<K, Vec<&mut Cable<'a>>> = BTreeMap::new();
+    spare.iter_mut().rev().for_each(|cable| offers.entry(key(cable)).or_default().push(cable));
+    let mut pairs = Vec::new();
+    for new in wanted.iter_mut() {
+        let Some(offers) = offers.get_mut(&key(new)) else { continue };
+        while let Some(old) = offers.last_mut().filter(|_| new.count > 0) {
+            let count = old.count.min(new.count);
+            pairs.push((Cable { count, ..Cable::clone(old) }, Cable { count, ..new.clone() }));
+            (old.count, new.count) = (old.count - count, new.count - count);
+            offers.pop_if(|old| old.count == 0);
+        }
+    }
+    [spare, wanted].into_iter().for_each(|cables| cables.retain(|cable| cable.count > 0));
+    pairs
+}
+
+fn ends(row: CableRow) -> [String; 2] {
+    [row.from, row.to].map(|CableEnd { device, port, .. }| format!("{device} {port}"))
+}
+
+impl Action {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Move => "Move",
+            Self::Add => "Add",
+            Self::Remove => "Remove",
+        }
+    }
+}
+
+/// Every change from the first of some named projects to each of the others, all sized for the first one's workload.
+pub fn cable_changes_csv(options: &[(String, Project)]) -> String {
+    let projects = alike(options);
+    let first = projects.first().map(|project| (project.design(), analyse_trial(project)));
+    let changes = options.iter().zip(&projects).skip(1).zip(first.iter().cycle()).flat_map(
+        |(((name, _), own), (design, analysis))| {
+            let changes = cable_changes((design, analysis), (own.design(), &analyse_trial(own)), usize::MAX);
+            changes.rows.into_iter().map(move |row| {
+                let ([was_from, was_to], [from, to]) =
+                    (row.was.unwrap_or_default(), row.becomes.unwrap_or_default());
+                [
+                    spreadsheet_text(name),
+                    row.action.title().to_owned(),
+                    row.part,
+                    row.count.to_string(),
+                    was_from,
+                    was_to,
+                    from,
+                    to,
+                ]
+            })
+        },
+    );
+    write_csv(["option", "action", "part", "count", "was from", "was to", "from", "to"], changes)
+}

@@ -1,0 +1,134 @@
+//! "A or B?": options side by side, under one workload and one scenario.
+
+use serde::{Deserialize, Serialize};
+
+use super::cable_changes::cable_changes;
+use super::rig::Rig;
+use super::scorecard::{alike, quote, scorecard};
+use super::{CableChanges, Effort, ElementKind, Ranked, Reading, Watch, add_notes, rank};
+use crate::Refusal;
+use crate::analysis::analyse_trial;
+use crate::bom::Quote;
+use crate::catalog::PartKind;
+use crate::document::{Project, Scenario};
+use crate::error::ensure;
+use crate::finding::{Finding, Severity};
+use crate::units::Money;
+
+pub const MOST_COMPARED: usize = 4;
+/// How many changes of cable are listed for each option. `cable_changes_csv` has them all.
+const CABLE_ROWS: usize = 50;
+/// Building and running the options takes about this share of the time, and failing their parts the rest.
+const BUILDING: f64 = 0.2;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Comparison {
+    pub options: Vec<Column>,
+    /// The lines of the bill of materials whose quantities differ.
+    pub parts: Vec<PartDifference>,
+    pub currency: String,
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Column {
+    pub name: String,
+    pub readings: Vec<Reading>,
+    /// Its errors and warnings.
+    pub findings: Vec<Finding>,
+    /// The worst single failure, and the worst of a switch. `None` until they are found.
+    pub worst: Option<[Option<Ranked>; 2]>,
+    /// From the first option to this one.
+    pub cables: Option<CableChanges>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PartDifference {
+    pub kind: PartKind,
+    pub part: String,
+    pub description: String,
+    /// By option.
+    pub quantities: Vec<u32>,
+    /// By option. `None` where it is bought and has no price.
+    pub costs: Vec<Option<Money>>,
+}
+
+/// Compares the shown design of each named project. The first one's workload, terms and prices hold for all.
+/// A scenario's failures name the parts of one design, so they are left out.
+pub fn compare(
+    options: &[(String, Project)],
+    scenario: &Scenario,
+    watch: Watch<Comparison>,
+) -> Result<Comparison, Refusal> {
+    ensure!(
+        (1..=MOST_COMPARED).contains(&options.len()),
+        "At most {MOST_COMPARED} options can be compared at once."
+    );
+    let (scenario, first) = (&Scenario { failures: Vec::new(), ..scenario.clone() }, &options[0].1);
+    let projects = alike(options);
+    let (mut comparison, mut quotes, share) = (Comparison::default(), Vec::new(), 1.0 / options.len() as f64);
+    if options.iter().any(|(_, own)| own.workload != first.workload) {
+        comparison
+            .notes
+            .push(format!("The workloads differ. All are sized and run for that of {}.", options[0].0));
+    }
+    // Only two port maps are held at a time.
+    let baseline = analyse_trial(first);
+    for (index, ((name, _), project)) in options.iter().zip(&projects).enumerate() {
+        let own = (index > 0).then(|| analyse_trial(project));
+        let analysis = own.as_ref().unwrap_or(&baseline);
+        let rig = Rig::new(project, analysis, scenario)?;
+        let serious = analysis.summary.findings.iter().filter(|finding| finding.severity < Severity::Note);
+        comparison.options.push(Column {
+            name: name.clone(),
+            readings: scorecard(&rig),
+            findings: serious.map(|finding| Finding { fix: None, ..finding.clone() }).collect(),
+            worst: None,
+            cables: own
+                .as_ref()
+                .map(|own| cable_changes((first.design(), &baseline), (project.design(), own), CABLE_ROWS)),
+        });
+        add_notes(&mut comparison.notes, rig.notes());
+        quotes.push(quote(project, &analysis.summary));
+        (comparison.parts, comparison.currency) = (differences(&quotes), quotes[0].currency.clone());
+        watch(BUILDING * share * (index + 1) as f64, &|| comparison.clone());
+    }
+    drop(baseline);
+    for (index, project) in projects.iter().enumerate() {
+        let analysis = analyse_trial(project);
+        let mut report = |done: f64, _: &dyn Fn() -> _| {
+            watch(BUILDING + (1.0 - BUILDING) * share * (index as f64 + done), &|| comparison.clone());
+        };
+        let failures = match analysis.summary.has_errors() {
+            true => Vec::new(),
+            false => rank(project, &analysis, scenario, Effort::Shortcuts, &mut report)?.failures,
+        };
+        let switch = failures.iter().find(|row| row.kind == ElementKind::Switch);
+        comparison.options[index].worst = Some([failures.first().cloned(), switch.cloned()]);
+    }
+    Ok(comparison)
+}
+
+fn differences(quotes: &[Quote]) -> Vec<PartDifference> {
+    let mut parts: Vec<PartDifference> = Vec::new();
+    for (index, own) in
+        quotes.iter().enumerate().flat_map(|(index, quote)| quote.lines.iter().map(move |own| (index, own)))
+    {
+        let line = &own.line;
+        let place = parts.iter().position(|known| (known.kind, &known.part) == (line.kind, &line.part));
+        let part = match place {
+            Some(place) => &mut parts[place],
+            None => parts.push_mut(PartDifference {
+                kind: line.kind,
+                part: line.part.clone(),
+                description: line.description.clone(),
+                quantities: vec![0; quotes.len()],
+                costs: vec![Some(Money(0.0)); quotes.len()],
+            }),
+        };
+        (part.quantities[index], part.costs[index]) = (line.quantity(), own.cost());
+    }
+    parts.retain(|part| part.quantities.iter().any(|quantity| *quantity != part.quantities[0]));
+    parts.sort_by_key(|part| part.kind);
+    parts
+}

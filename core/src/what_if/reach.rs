@@ -1,0 +1,143 @@
+//! Who can still reach whom, over the links that some damage leaves up.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::catalog::Role;
+use crate::damage::{Damage, Inventory};
+use crate::provision::{Layer, Provided, Provision};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Reach {
+    /// In servers that are cut off from the other servers, or from all storage.
+    pub stranded_gpus: u32,
+    /// Others, whose own compute links are all down. They send through their neighbours' ports.
+    pub gpus_without_port: u32,
+    pub storage_nodes_down: u32,
+    /// More of them are down than their protection bears.
+    pub is_storage_offline: bool,
+}
+
+/// A design's switches in sets that can reach each other.
+struct Islands<'a> {
+    inventory: &'a Inventory<'a>,
+    damage: &'a Damage,
+    /// By device number.
+    now: Vec<usize>,
+    /// With a role: of the pieces that one island has broken into, the one with the most of that role's ports.
+    main: BTreeSet<(Role, usize)>,
+}
+
+pub(super) fn reach(inventory: &Inventory, provision: &Provision, damage: &Damage) -> Reach {
+    let (islands, mut reach) = (Islands::new(inventory, damage), Reach::default());
+    let mut served = BTreeSet::new();
+    for provided in provision.groups.iter().filter(|provided| provided.node.is_wired) {
+        let group = inventory.design.index_of(provided.node.group);
+        let mut down = 0;
+        for device in inventory.analysis.map.groups[group].devices() {
+            let wired = |role: &Role| islands.ports(group, device, *role).next().is_some();
+            let Some(role) = [Role::Storage, Role::StorageBackend].into_iter().find(wired) else { continue };
+            let live = || islands.ports(group, device, role).filter_map(|link| islands.of(link));
+            down += u32::from(!live().any(|island| islands.main.contains(&(role, island))));
+            served.extend(live().filter(|_| provided.node.layer != Layer::Back));
+        }
+        reach.storage_nodes_down += down;
+        reach.is_storage_offline |= down > bears(provided);
+    }
+    let has_storage = provision.groups.iter().any(|provided| provided.node.is_wired);
+    for group in 0..inventory.design.groups.len() {
+        islands.count_gpus(group, Some(&served).filter(|_| has_storage), &mut reach);
+    }
+    reach
+}
+
+/// How many of a group's nodes can be down with all its data still served.
+fn bears(provided: &Provided) -> u32 {
+    match provided.node.layer {
+        Layer::Front => provided.count - 1,
+        _ if provided.node.scheme.across_drives => 0,
+        _ => provided.node.protection.parity,
+    }
+}
+
+impl<'a> Islands<'a> {
+    fn new(inventory: &'a Inventory<'a>, damage: &'a Damage) -> Self {
+        let (now, wired) = (components(inventory, damage), components(inventory, &Damage::default()));
+        let mut ports: BTreeMap<(Role, usize), BTreeMap<usize, u32>> = BTreeMap::new();
+        for (index, link) in inventory.analysis.map.links.iter().enumerate() {
+            if let Some(role) = inventory.role(index).filter(|_| damage.kept(index) > 0.0) {
+                let leaf = inventory.number(link.upper);
+                *ports.entry((role, wired[leaf])).or_default().entry(now[leaf]).or_default() += 1;
+            }
+        }
+        let largest = |((role, _), pieces): ((Role, usize), BTreeMap<usize, u32>)| {
+            Some((role, pieces.into_iter().min_by_key(|(_, ports)| Reverse(*ports))?.0))
+        };
+        Self { inventory, damage, now, main: ports.into_iter().filter_map(largest).collect() }
+    }
+
+    /// The links of a host's ports of one role, whether up or down.
+    fn ports(&self, group: usize, device: u32, role: Role) -> impl Iterator<Item = usize> + Clone + '_ {
+        self.inventory.links_at(group, device).filter(move |link| self.inventory.role(*link) == Some(role))
+    }
+
+    /// The island that a host link leads to, if it is up.
+    fn of(&self, link: usize) -> Option<usize> {
+        (self.damage.kept(link) > 0.0)
+            .then(|| self.now[self.inventory.number(self.inventory.link(link).upper)])
+    }
+
+    /// `served` is the islands that have storage, where the design has any.
+    fn count_gpus(&self, group: usize, served: Option<&BTreeSet<usize>>, reach: &mut Reach) {
+        let map = &self.inventory.analysis.map;
+        let model = &map.groups[group].hardware.model;
+        let (gpus, per_domain) = (model.gpu_count(), model.enclosure.as_ref().map_or(1, |rack| rack.devices));
+        let devices: Vec<u32> = map.groups[group].devices().filter(|_| gpus > 0).collect();
+        let has = |device: u32, role: Role, is_good: &dyn Fn(usize) -> bool| {
+            let mut ports = self.ports(group, device, role);
+            ports.clone().next().is_none() || ports.any(|link| self.of(link).is_some_and(is_good))
+        };
+        for domain in devices.chunk_by(|left, right| left / per_domain == right / per_domain) {
+            let is_main = |island| self.main.contains(&(Role::Compute, island));
+            let is_joined = domain.iter().any(|device| has(*device, Role::Compute, &is_main));
+            for &device in domain {
+                let mut links =
+                    self.inventory.links_at(group, device).filter(|link| self.inventory.carries_data(*link));
+                let is_alive = links.clone().next().is_none() || links.any(|link| self.of(link).is_some());
+                let is_served = served
+                    .is_none_or(|served| has(device, Role::Storage, &|island| served.contains(&island)));
+                if !(is_joined && is_alive && is_served) {
+                    reach.stranded_gpus += gpus;
+                } else if self.ports(group, device, Role::Compute).any(|link| self.of(link).is_none()) {
+                    let behind = |is_up: bool| -> BTreeSet<u32> {
+                        let own = self
+                            .ports(group, device, Role::Compute)
+                            .filter(|link| self.of(*link).is_some() == is_up);
+                        own.filter_map(|link| map.gpu(map.links[link].lower)).collect()
+                    };
+                    reach.gpus_without_port += behind(false).difference(&behind(true)).count() as u32;
+                }
+            }
+        }
+    }
+}
+
+/// By device number, the lowest one that it reaches over links between switches.
+fn components(inventory: &Inventory, damage: &Damage) -> Vec<usize> {
+    let mut parents: Vec<usize> = (0..inventory.device_count()).collect();
+    let root = |parents: &mut [usize], mut device: usize| {
+        while parents[device] != device {
+            parents[device] = parents[parents[device]];
+            device = parents[device];
+        }
+        device
+    };
+    for (index, link) in inventory.analysis.map.links.iter().enumerate() {
+        if inventory.role(index).is_none() && damage.kept(index) > 0.0 {
+            let [lower, upper] =
+                [link.lower, link.upper].map(|end| root(&mut parents, inventory.number(end)));
+            parents[lower.max(upper)] = lower.min(upper);
+        }
+    }
+    (0..parents.len()).map(|device| root(&mut parents, device)).collect()
+}

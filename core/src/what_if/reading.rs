@@ -1,0 +1,156 @@
+//! One figure of a design, in a form that can be tabled, compared and charted whatever it measures.
+
+use serde::{Deserialize, Serialize};
+
+use crate::units::{ByteRate, Gbps, Money, Ratio, Seconds, Watts, percent, significant, trimmed};
+
+/// Figures this close differ only by rounding.
+const SAME: f64 = 1e-6;
+/// A change this small would be shown as 0%.
+const NEAR: f64 = 5e-4;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reading {
+    /// Its key in JSON, which is the same in every design.
+    pub key: String,
+    pub label: String,
+    pub unit: Unit,
+    pub better: Better,
+    pub value: Result<f64, Gap>,
+    /// What limits it, or how far it can be trusted.
+    pub remark: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Unit {
+    Count,
+    /// With the code of its currency.
+    Money(String),
+    Watts,
+    Ratio,
+    Gbps,
+    ByteRate,
+    Seconds,
+    Share,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Better {
+    Lower,
+    Higher,
+    Neither,
+}
+
+/// Why a figure has no value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Gap {
+    /// Some of its flows have no path.
+    Stalls,
+    /// More storage nodes are down than their protection bears.
+    Offline,
+    /// It rests on an error in the design.
+    Incomplete,
+    /// The design has no such figure.
+    Absent,
+}
+
+impl Unit {
+    pub fn show(&self, value: f64) -> String {
+        match self {
+            Self::Count => significant(value),
+            Self::Money(currency) => Money(value).brief(currency),
+            Self::Watts => Watts(value).to_string(),
+            Self::Ratio => Ratio(value).to_string(),
+            Self::Gbps => Gbps(value.round() as u64).to_string(),
+            Self::ByteRate => ByteRate(value).to_string(),
+            Self::Seconds => Seconds(value).to_string(),
+            Self::Share => percent(value),
+        }
+    }
+}
+
+impl Reading {
+    pub(super) fn new(key: &str, label: &str, (unit, better): (Unit, Better), value: Option<f64>) -> Self {
+        let value = value.ok_or(Gap::Absent);
+        Self { key: key.to_owned(), label: label.to_owned(), unit, better, value, remark: String::new() }
+    }
+
+    pub(super) fn count(key: &str, label: &str, better: Better, count: u32) -> Self {
+        Self::new(key, label, (Unit::Count, better), Some(count.into()))
+    }
+
+    pub(super) fn remarked(self, remark: impl Into<String>) -> Self {
+        Self { remark: remark.into(), ..self }
+    }
+
+    /// Without its value, where there is a reason for that.
+    pub(super) fn unless(self, gap: Option<Gap>) -> Self {
+        gap.map_or(self.clone(), |gap| Self { value: Err(gap), remark: String::new(), ..self })
+    }
+
+    pub fn find<'a>(readings: &'a [Self], key: &str) -> Option<&'a Self> {
+        readings.iter().find(|reading| reading.key == key)
+    }
+
+    /// The first reading with each key in some lists. One that only a later list has follows its neighbour there.
+    pub fn union<'a>(lists: impl IntoIterator<Item = &'a Vec<Self>>) -> Vec<&'a Self> {
+        let mut all: Vec<&Self> = Vec::new();
+        for list in lists {
+            let mut next = 0;
+            for reading in list {
+                let known = all.iter().position(|other| other.key == reading.key);
+                if known.is_none() {
+                    all.insert(next, reading);
+                }
+                next = known.unwrap_or(next) + 1;
+            }
+        }
+        all
+    }
+
+    pub fn shown(&self) -> String {
+        match self.value {
+            Ok(value) => self.unit.show(value),
+            Err(Gap::Stalls) => "Stalls".to_owned(),
+            Err(Gap::Offline) => "Offline".to_owned(),
+            Err(Gap::Incomplete) => "Incomplete".to_owned(),
+            Err(Gap::Absent) => "–".to_owned(),
+        }
+    }
+
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.is_within(other, SAME)
+    }
+
+    fn is_within(&self, other: &Self, share: f64) -> bool {
+        match (self.value, other.value) {
+            (Ok(own), Ok(other)) => (own - other).abs() <= share * own.abs().max(other.abs()),
+            (own, other) => own == other,
+        }
+    }
+
+    /// `+14%`, or for a count `+32`. `None` where it has hardly changed, or has no figure or zero to start from.
+    pub fn change_from(&self, before: &Self) -> Option<String> {
+        let (after, before) =
+            self.value.ok().zip(before.value.ok().filter(|value| *value > 0.0 && !self.is_near(before)))?;
+        let (sign, gap) = (if after > before { '+' } else { '−' }, (after - before).abs());
+        Some(match gap / before {
+            _ if self.unit == Unit::Count => format!("{sign}{}", self.unit.show(gap)),
+            share => format!("{sign}{}%", trimmed(share * 100.0, usize::from(share < 1.0))),
+        })
+    }
+
+    fn is_near(&self, other: &Self) -> bool {
+        self.is_within(other, if self.unit == Unit::Count { SAME } else { NEAR })
+    }
+
+    /// `None` where neither is.
+    pub fn is_worse_than(&self, other: &Self) -> Option<bool> {
+        match (self.value, other.value, self.better) {
+            _ if self.is_near(other) => None,
+            (Err(Gap::Absent), ..) | (_, Err(Gap::Absent), _) | (.., Better::Neither) => None,
+            (Ok(own), Ok(other), better) => Some((own > other) == (better == Better::Lower)),
+            (own, ..) => Some(own.is_err()),
+        }
+    }
+}

@@ -1,0 +1,271 @@
+//! "What should we buy?": the cheapest design that meets the targets.
+//!
+//! The compute fabric and the storage are two sides that share no traffic. `side` prices every choice for each
+//! alone, and models those that could matter. The best are then joined, and built and priced whole.
+
+mod price;
+mod side;
+mod space;
+mod targets;
+mod verdict;
+
+pub use space::vendors;
+pub use targets::{Miss, Target};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Effort, Watch};
+use crate::Refusal;
+use crate::analysis::analyse_trial;
+use crate::bom::Total;
+use crate::catalog::Kind;
+use crate::document::{Design, Project, validate};
+use crate::units::{ByteRate, Money, Ratio, Seconds, Watts};
+use price::Price;
+use side::{MARGIN, Tried, explore};
+use space::{Choice, Space};
+use targets::{Measured, SAME_SPEED, measure, overall_misses};
+
+/// How many joins of nearly the lowest cost are built, to find the cheapest of them.
+const MOST_CONTENDERS: usize = 40;
+/// The share of the time that the sides take.
+const EXPLORING: f64 = 0.85;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Search {
+    /// Cheapest first. Those with unpriced switches, optics or cables come last.
+    pub candidates: Vec<Candidate>,
+    /// How many designs the search covers.
+    pub space: u64,
+    pub currency: String,
+    pub verdict: String,
+    /// Where no design meets the targets, those that stand in the way, each with its nearest miss.
+    pub binding: Vec<Miss>,
+    pub notes: Vec<String>,
+}
+
+/// A whole design, wired, fitted and modelled.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Candidate {
+    /// The choice for each side.
+    pub titles: Vec<String>,
+    pub design: Design,
+    price: Price,
+    pub watts: Watts,
+    pub switches: u32,
+    pub storage_nodes: u32,
+    pub oversubscription: Option<Ratio>,
+    pub bus_bytes_per_second: Option<ByteRate>,
+    /// A checkpoint's, or for inference that of the dataset reads.
+    pub storage_seconds: Option<Seconds>,
+    pub misses: Vec<Miss>,
+}
+
+/// What cost is set against.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Performance {
+    Collective,
+    Storage,
+}
+
+/// Searches with the project's servers, workload, targets and prices.
+pub fn search(project: &Project, effort: Effort, watch: Watch<Search>) -> Result<Search, Refusal> {
+    let space = &Space::new(project)?;
+    let mut found = Found { space, effort, joins: Vec::new(), candidates: Vec::new() };
+    if effort == Effort::Exhaustive {
+        let each: Vec<Vec<Choice>> = space.sides.iter().map(|side| side.choices().collect()).collect();
+        product(&each)
+            .into_iter()
+            .for_each(|choices| _ = found.build(&choices.into_iter().copied().collect::<Vec<_>>(), None));
+        return Ok(found.search(true));
+    }
+    let mut sides = Vec::new();
+    for (index, side) in space.sides.iter().enumerate() {
+        let share = |done: f64| EXPLORING * (index as f64 + done) / space.sides.len() as f64;
+        sides.push(explore(space, side, &mut |done| watch(share(done), &|| found.search(false)))?);
+    }
+    // Each side's worthwhile choices are shown with the best of the other's.
+    let best = found.contest(&sides);
+    let joins = sides.iter().enumerate().flat_map(|(index, tried)| {
+        let best = &best;
+        tried.iter().filter(|own| own.is_worth_showing(tried)).map(move |own| {
+            let mut join = best.clone();
+            join[index] = own;
+            join
+        })
+    });
+    let joins: Vec<Vec<&Tried>> = joins.collect();
+    for (index, join) in joins.iter().enumerate() {
+        found.join(join);
+        watch(EXPLORING + (1.0 - EXPLORING) * (index + 1) as f64 / joins.len() as f64, &|| {
+            found.search(false)
+        });
+    }
+    Ok(found.search(true))
+}
+
+/// Every way to take one item from each list.
+fn product<T>(lists: &[Vec<T>]) -> Vec<Vec<&T>> {
+    lists.iter().fold(vec![Vec::new()], |all, list| {
+        all.iter().flat_map(|start| list.iter().map(|item| [&start[..], &[item]].concat())).collect()
+    })
+}
+
+struct Found<'a> {
+    space: &'a Space<'a>,
+    effort: Effort,
+    /// Every join that was tried, and the candidate that it made.
+    joins: Vec<(Vec<Choice>, Option<usize>)>,
+    candidates: Vec<Candidate>,
+}
+
+impl Found<'_> {
+    /// Builds the joins that could be the cheapest to meet the targets, and gives the best.
+    fn contest<'t>(&mut self, sides: &'t [Vec<Tried>]) -> Vec<&'t Tried> {
+        let nearest: Vec<Vec<&Tried>> = sides.iter().map(|tried| side::nearest_to_targets(tried)).collect();
+        let mut joins: Vec<Vec<&Tried>> =
+            product(&nearest).into_iter().map(|join| join.into_iter().copied().collect()).collect();
+        let price =
+            |join: &[&Tried]| join.iter().map(|own| own.price).reduce(Price::plus).unwrap_or_default();
+        let watts = |join: &[&Tried]| join.iter().map(|own| own.watts.0).sum::<f64>();
+        joins.sort_by(|left, right| price(left).order(&price(right)));
+        // The sides each count the servers and neither counts the other fabrics, so their sum is off by a constant.
+        let offset = self.join(&joins[0]).map_or(0.0, |whole| whole.watts.0 - watts(&joins[0]));
+        let limit = self.space.project.questions.targets.maximum_watts.map_or(f64::INFINITY, |limit| limit.0);
+        let leanest = joins.iter().min_by(|left, right| watts(left).total_cmp(&watts(right))).cloned();
+        let mut best: Option<(Vec<&Tried>, Price)> = None;
+        let within = joins.iter().filter(|join| watts(join) + offset <= limit * 1.005);
+        for join in within.take(MOST_CONTENDERS) {
+            if best.as_ref().is_some_and(|(best, _)| price(best).undercuts(&price(join), MARGIN)) {
+                break;
+            }
+            let whole = self.join(join).filter(|whole| whole.watts.0 <= limit).map(|whole| whole.price);
+            if let Some(whole) =
+                whole.filter(|whole| best.as_ref().is_none_or(|(_, best)| whole.order(best).is_lt()))
+            {
+                best = Some((join.clone(), whole));
+            }
+        }
+        best.map(|(join, _)| join).or(leanest).unwrap_or_default()
+    }
+
+    /// The sides share no link, so a join runs as each did alone.
+    fn join(&mut self, join: &[&Tried]) -> Option<&Candidate> {
+        let choices: Vec<Choice> = join.iter().map(|own| own.choice).collect();
+        let known = self.joins.iter().find(|(other, _)| *other == choices).map(|(_, place)| *place);
+        let place = known.unwrap_or_else(|| {
+            let place = self.build(&choices, Some(join.iter().map(|own| own.measured.clone()).collect()));
+            self.joins.push((choices, place));
+            place
+        });
+        self.candidates.get(place?)
+    }
+
+    fn build(&mut self, choices: &[Choice], measured: Option<Vec<Measured>>) -> Option<usize> {
+        let (space, mut design) = (self.space, self.space.project.design().clone());
+        for (side, choice) in space.sides.iter().zip(choices) {
+            design = space.build(&design, side, *choice)?;
+        }
+        let project = space.finish(design);
+        validate(&project).ok()?;
+        let analysis = analyse_trial(&project);
+        if side::fault(&analysis.summary).is_some() {
+            return None;
+        }
+        let measured = measured.or_else(|| {
+            space.sides.iter().map(|side| measure(&project, &analysis, side, self.effort).ok()).collect()
+        })?;
+        let (price, watts) =
+            (Price::of(&project, &analysis.summary), analysis.summary.bom.footprint.maximum.value);
+        let devices = |kind| {
+            analysis
+                .map
+                .groups
+                .iter()
+                .filter(|own| own.hardware.model.kind == kind)
+                .map(|own| own.count())
+                .sum()
+        };
+        self.candidates.push(Candidate {
+            titles: space.sides.iter().zip(choices).map(|(side, choice)| side.title(*choice)).collect(),
+            price,
+            watts,
+            switches: devices(Kind::Switch),
+            storage_nodes: devices(Kind::Storage),
+            oversubscription: measured.iter().find_map(|own| own.oversubscription),
+            bus_bytes_per_second: measured.iter().find_map(|own| own.bus),
+            storage_seconds: measured.iter().find_map(|own| own.seconds),
+            misses: measured
+                .into_iter()
+                .flat_map(|own| own.misses)
+                .chain(overall_misses(&project, price, watts))
+                .collect(),
+            design: project.design().clone(),
+        });
+        Some(self.candidates.len() - 1)
+    }
+
+    fn search(&self, is_done: bool) -> Search {
+        let mut candidates = self.candidates.clone();
+        candidates.sort_by(|left, right| {
+            left.price.order(&right.price).then(left.watts.0.total_cmp(&right.watts.0))
+        });
+        let mut search = Search {
+            candidates,
+            space: self.space.sides.iter().map(|side| side.choices().count() as u64).product(),
+            currency: self.space.project.prices.clone().unwrap_or_default().currency,
+            ..Search::default()
+        };
+        if is_done {
+            verdict::judge(self.space, &mut search);
+        }
+        search
+    }
+}
+
+impl Candidate {
+    /// Of everything but the servers.
+    pub fn cost(&self) -> Total<Money> {
+        self.price.total
+    }
+
+    /// Whether every switch, optic, cable and NIC in it has a price.
+    pub fn is_priced(&self) -> bool {
+        !self.price.lacks_network
+    }
+
+    pub fn performance(&self, axis: Performance) -> Option<f64> {
+        match axis {
+            Performance::Collective => self.bus_bytes_per_second.map(|rate| rate.0),
+            Performance::Storage => self.storage_seconds.map(|time| time.0),
+        }
+    }
+}
+
+impl Search {
+    /// The place of the cheapest candidate that meets every target.
+    pub fn winner(&self) -> Option<usize> {
+        self.candidates.iter().position(|candidate| candidate.misses.is_empty())
+    }
+
+    /// The place of the dearest candidate before one that misses a target.
+    pub fn next_cheaper(&self, place: usize) -> Option<usize> {
+        let price = self.candidates.get(place)?.price;
+        self.candidates[..place]
+            .iter()
+            .rposition(|own| !own.misses.is_empty() && own.price.order(&price).is_lt())
+    }
+
+    /// The places of the priced candidates that no cheaper one performs as well as.
+    pub fn front(&self, axis: Performance) -> Vec<usize> {
+        let merit = |own: &Candidate| {
+            own.performance(axis).map(|value| if axis == Performance::Storage { 1.0 / value } else { value })
+        };
+        let mut best = 0.0;
+        let mut improves = |own: &Candidate| {
+            let better = merit(own).filter(|merit| own.is_priced() && *merit > best * (1.0 + SAME_SPEED));
+            better.inspect(|merit| best = *merit).is_some()
+        };
+        (0..self.candidates.len()).filter(|place| improves(&self.candidates[*place])).collect()
+    }
+}

@@ -1,0 +1,222 @@
+//! One side alone: its choices priced, and then modelled from the cheapest up until no dearer one could be better.
+
+use super::price::Price;
+use super::space::{Choice, Side, Space};
+use super::targets::{Measured, SAME_SPEED, measure};
+use crate::analysis::analyse_trial;
+use crate::catalog::{Role, Technology};
+use crate::document::Design;
+use crate::finding::{Code, Finding, Severity};
+use crate::units::{Gbps, Watts};
+use crate::what_if::Effort;
+use crate::{Refusal, Summary};
+
+/// Joining the sides moves racks, and so cable lengths and management ports. That is taken to change the
+/// difference between two choices by less than this share of their cost.
+pub(super) const MARGIN: f64 = 0.03;
+
+/// A choice that has been modelled.
+pub(super) struct Tried {
+    pub choice: Choice,
+    pub price: Price,
+    pub watts: Watts,
+    pub measured: Measured,
+    school: School,
+    /// For each bundle of host links, one host's bandwidth.
+    ports: Vec<Gbps>,
+}
+
+/// The compute fabrics of one vendor, technology and ratio. The best of each is shown.
+type School = Option<(String, Technology, u64)>;
+
+/// A choice that waits its turn.
+struct Waiting {
+    layout: usize,
+    /// Its own if `design` is set. Otherwise they are those with fewer storage nodes, or none.
+    price: Price,
+    watts: Watts,
+    ports: Vec<Gbps>,
+    design: Option<Design>,
+}
+
+/// A finding that rules a design out.
+pub(super) fn fault(summary: &Summary) -> Option<&Finding> {
+    summary.findings.iter().find(|own| own.severity == Severity::Error || own.code == Code::ProtocolMismatch)
+}
+
+/// The choices that were modelled. Never empty.
+pub(super) fn explore(
+    space: &Space,
+    side: &Side,
+    progress: &mut dyn FnMut(f64),
+) -> Result<Vec<Tried>, Refusal> {
+    let mut explorer = Explorer { space, side, alone: space.alone(side), tried: Vec::new(), refusal: None };
+    let unknown = |layout| Waiting {
+        layout,
+        price: Price::default(),
+        watts: Watts(0.0),
+        ports: Vec::new(),
+        design: None,
+    };
+    let mut waiting: Vec<Waiting> = (0..side.layouts.len()).rev().map(unknown).collect();
+    let rounds = side.counts.len() as f64;
+    for counts in 0..side.counts.len() {
+        // Only the first round prices every layout, and it takes about as long as three others.
+        let (before, weight) = if counts == 0 { (0.0, 3.0) } else { (counts as f64 + 2.0, 1.0) };
+        waiting =
+            explorer.round(counts, waiting, &mut |done| progress((before + weight * done) / (rounds + 2.0)));
+    }
+    if explorer.tried.is_empty() {
+        let cause = explorer.refusal.map_or(String::new(), |refusal| format!(" One of them: {refusal}"));
+        return Err(Refusal(format!(
+            "No {} fabric that the search tries can be built and run.{cause}",
+            side.role.label()
+        )));
+    }
+    Ok(explorer.tried)
+}
+
+struct Explorer<'a> {
+    space: &'a Space<'a>,
+    side: &'a Side<'a>,
+    /// The design with only this side.
+    alone: Design,
+    tried: Vec<Tried>,
+    /// Why some choice could not be built or run.
+    refusal: Option<Refusal>,
+}
+
+impl Explorer<'_> {
+    /// Goes through the layouts for one count of storage nodes, and gives back those that can be built.
+    /// More nodes never make a layout cheaper, so its last price tells whether it is worth pricing again.
+    fn round(
+        &mut self,
+        counts: usize,
+        mut waiting: Vec<Waiting>,
+        progress: &mut dyn FnMut(f64),
+    ) -> Vec<Waiting> {
+        let (mut done, mut priced, all) = (Vec::new(), 0.0, waiting.len() as f64);
+        waiting.sort_by(|left, right| right.rank().order(&left.rank()));
+        while let Some(mut own) = waiting.pop() {
+            let (choice, design) = (Choice { layout: own.layout, counts }, own.design.take());
+            let school = school(self.side, choice);
+            let mut rivals =
+                self.tried.iter().filter(|other| other.choice.counts == counts && other.school == school);
+            if !own.ports.is_empty() && rivals.any(|other| other.rules_out(&own, self.space)) {
+                done.push(own);
+            } else if let Some(design) = design {
+                self.model(choice, design, &own);
+                done.push(own);
+            } else {
+                priced += 1.0;
+                progress(priced / all);
+                let Some(own) = self.price(choice) else { continue };
+                waiting.insert(waiting.partition_point(|other| other.rank().order(&own.rank()).is_gt()), own);
+            }
+        }
+        done
+    }
+
+    fn price(&mut self, choice: Choice) -> Option<Waiting> {
+        let project = self.space.project.with_design(self.space.build(&self.alone, self.side, choice)?);
+        let summary = analyse_trial(&project).summary;
+        if let Some(finding) = fault(&summary) {
+            self.refusal.get_or_insert_with(|| Refusal(finding.message.clone()));
+            return None;
+        }
+        let (design, figures) = (project.design(), &summary.figures);
+        let hosts = design.bundles.iter().zip(&figures.bundles).filter(|(bundle, _)| bundle.ports.is_some());
+        let each = hosts.map(|(bundle, own)| {
+            Gbps(
+                own.links.bandwidth().0
+                    / u64::from(figures.group(bundle.from).map_or(1, |group| group.count.max(1))),
+            )
+        });
+        Some(Waiting {
+            layout: choice.layout,
+            price: Price::of(&project, &summary),
+            watts: summary.bom.footprint.maximum.value,
+            ports: each.collect(),
+            design: Some(design.clone()),
+        })
+    }
+
+    fn model(&mut self, choice: Choice, design: Design, own: &Waiting) {
+        let (project, school) = (self.space.project.with_design(design), school(self.side, choice));
+        match measure(&project, &analyse_trial(&project), self.side, Effort::Shortcuts) {
+            Ok(measured) => {
+                self.tried.push(Tried {
+                    choice,
+                    price: own.price,
+                    watts: own.watts,
+                    measured,
+                    school,
+                    ports: own.ports.clone(),
+                });
+            }
+            Err(refusal) => self.refusal = Some(refusal),
+        }
+    }
+}
+
+impl Waiting {
+    /// Its price among layouts that all have the same storage nodes.
+    fn rank(&self) -> Price {
+        Price { unpriced_nodes: 0, ..self.price }
+    }
+}
+
+fn school(side: &Side, choice: Choice) -> School {
+    let layout = side.layouts[choice.layout].as_ref().filter(|_| side.role == Role::Compute)?;
+    Some((
+        layout.leaf.vendor.clone(),
+        layout.technology(),
+        layout.spine.map_or(0, |_| layout.ratio.0.to_bits()),
+    ))
+}
+
+impl Tried {
+    /// Whether a dearer choice between the same hosts could be no better in any way that counts.
+    fn rules_out(&self, other: &Waiting, space: &Space) -> bool {
+        let Measured { is_saturated, is_bound_by_nodes, misses, .. } = &self.measured;
+        let has_as_fast_ports = self.ports.iter().zip(&other.ports).all(|(own, other)| own >= other);
+        // The other's price may be for fewer nodes than it will have.
+        let price = Price { unpriced_nodes: self.price.unpriced_nodes, ..other.price };
+        *is_saturated
+            && (*is_bound_by_nodes || has_as_fast_ports)
+            && misses.iter().all(|miss| !miss.is_mendable)
+            && self.price.undercuts(&price, MARGIN)
+            && (space.project.questions.targets.maximum_watts.is_none() || self.watts <= other.watts)
+    }
+
+    /// Whether no other of its school is cheaper, as fast, and as near the targets.
+    pub fn is_worth_showing(&self, all: &[Tried]) -> bool {
+        let speeds = |own: &Measured| [own.bus.map(|rate| rate.0), own.seconds.map(|time| 1.0 / time.0)];
+        let beats = |other: &Tried| {
+            let mut pairs = speeds(&other.measured).into_iter().zip(speeds(&self.measured));
+            other
+                .price
+                .order(&self.price)
+                .then(other.watts.0.total_cmp(&self.watts.0))
+                .then(other.choice.cmp(&self.choice))
+                .is_lt()
+                && pairs.all(|(other, own)| other.unwrap_or(0.0) * (1.0 + SAME_SPEED) >= own.unwrap_or(0.0))
+                && other
+                    .measured
+                    .misses
+                    .iter()
+                    .all(|miss| self.measured.misses.iter().any(|own| own.target == miss.target))
+        };
+        !all.iter().any(|other| other.school == self.school && beats(other))
+    }
+}
+
+/// Those that meet the side's targets. With none, those that miss the fewest by the least.
+pub(super) fn nearest_to_targets(tried: &[Tried]) -> Vec<&Tried> {
+    let distance = |own: &Tried| {
+        let misses = &own.measured.misses;
+        (misses.len(), misses.iter().map(|miss| (miss.excess / SAME_SPEED).round() as u64).sum::<u64>())
+    };
+    let least = tried.iter().map(distance).min();
+    tried.iter().filter(|own| Some(distance(own)) == least).collect()
+}

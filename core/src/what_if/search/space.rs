@@ -1,0 +1,244 @@
+//! The designs that the search covers: for each side, layouts of its fabric and counts of storage nodes.
+
+use std::collections::BTreeSet;
+
+use crate::Refusal;
+use crate::catalog::{Catalog, Kind, Model, Role, Technology};
+use crate::compose::{Layout, is_free, layouts, retier, swap_family};
+use crate::document::{
+    Count, Design, Edit, Fabric, GroupId, Ownership, Project, Survival, apply, drop_orphans,
+};
+use crate::error::{ensure, suggestion};
+use crate::provision::Constraint;
+use crate::units::{Ratio, counted};
+
+const RATIOS: [Ratio; 3] = [Ratio(1.0), Ratio(2.0), Ratio(3.0)];
+
+pub(super) struct Space<'a> {
+    /// With one design, whose counts of hosts are pinned.
+    pub project: Project,
+    catalog: Catalog<'a>,
+    pub sides: Vec<Side<'a>>,
+    pub notes: Vec<String>,
+}
+
+/// Fabrics whose traffic meets no other side's.
+pub(super) struct Side<'a> {
+    /// The main role of its fabrics.
+    pub role: Role,
+    pub has_storage: bool,
+    /// `None` is the fabric as it is.
+    pub layouts: Vec<Option<Layout<'a>>>,
+    /// In rising order, the count of each storage group.
+    pub counts: Vec<Vec<(GroupId, u32)>>,
+}
+
+/// Places in a side's two lists.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Choice {
+    pub layout: usize,
+    pub counts: usize,
+}
+
+/// The switches that can carry a job's traffic.
+fn switches(catalog: Catalog<'_>) -> impl Iterator<Item = &Model> {
+    let manages = move |model: &Model| {
+        catalog.families().iter().any(|family| family.leaves(Role::Management).contains(&model.id))
+    };
+    catalog.models().filter(move |model| model.is_switch() && !manages(model))
+}
+
+/// Their vendors, in order of name.
+pub fn vendors(catalog: Catalog) -> Vec<String> {
+    let all: BTreeSet<&String> = switches(catalog).map(|model| &model.vendor).collect();
+    all.into_iter().filter(|vendor| !vendor.trim().is_empty()).cloned().collect()
+}
+
+impl<'a> Space<'a> {
+    pub fn new(given: &'a Project) -> Result<Self, Refusal> {
+        let (catalog, targets) = (given.catalog(), &given.questions.targets);
+        let known = vendors(catalog);
+        let is_named = |vendor: &str, name: &String| name.trim().eq_ignore_ascii_case(vendor);
+        if let Some(name) =
+            targets.vendors.iter().find(|name| !known.iter().any(|vendor| is_named(vendor, name)))
+        {
+            let lower: Vec<String> = known.iter().map(|vendor| vendor.to_lowercase()).collect();
+            let hint = suggestion(name, lower.iter().map(String::as_str));
+            return Err(Refusal(format!(
+                "There is no switch vendor `{name}`. The vendors are {}.{hint}",
+                known.join(", ")
+            )));
+        }
+        let is_allowed = |model: &Model| {
+            targets.vendors.is_empty() || targets.vendors.iter().any(|name| is_named(&model.vendor, name))
+        };
+        let allowed: Vec<&Model> = switches(catalog).filter(|model| is_allowed(model)).collect();
+
+        let start = Design { name: None, template: None, assumptions: Vec::new(), ..given.design().clone() };
+        let mut space =
+            Self { project: given.with_design(start), catalog, sides: Vec::new(), notes: Vec::new() };
+        space.move_other_fabrics(&allowed)?;
+        let counts = counts(&space.project);
+        let design = &space.project.provision().pin(space.project.design());
+        let gpus = design
+            .groups
+            .iter()
+            .filter_map(|own| Some(own.count.pinned()? * catalog.model(&own.model)?.gpu_count()))
+            .sum();
+        ensure!(gpus > 0, "Add GPU servers, and the search will find a network for them.");
+        let has_storage = !space.project.provision().groups.is_empty();
+        // Storage may be converged on the compute fabric, or on the frontend.
+        let storage_role = design.carriers(Role::Storage).next().map(|fabric| fabric.role);
+        for role in [Role::Compute].into_iter().chain(storage_role.filter(|role| *role != Role::Compute)) {
+            let own = || design.fabrics.iter().filter(|fabric| fabric.role == role);
+            if own().next().is_none() {
+                continue;
+            }
+            let asked = targets
+                .oversubscription
+                .filter(|ratio| role == Role::Compute && ratio.0 > 1.0 && !RATIOS.contains(ratio));
+            let ratios: Vec<Ratio> = RATIOS.into_iter().chain(asked).collect();
+            let mut layouts: Vec<_> =
+                layouts(catalog, design, role, (&allowed, &ratios), gpus).into_iter().map(Some).collect();
+            if layouts.is_empty() {
+                let is_open = own()
+                    .flat_map(|fabric| design.switches(fabric.id))
+                    .all(|(group, _)| is_free(design, group));
+                ensure!(
+                    !is_open,
+                    "No switch of the allowed vendors joins the hosts' {} ports.",
+                    role.label()
+                );
+                space.notes.push(format!(
+                    "The {} fabric has listed links or the customer's switches, so it stays as it is.",
+                    role.label()
+                ));
+                layouts.push(None);
+            }
+            let has_storage = has_storage && storage_role == Some(role);
+            let counts = if has_storage { counts.clone() } else { vec![Vec::new()] };
+            space.sides.push(Side { role, has_storage, layouts, counts });
+        }
+        ensure!(
+            !space.sides.is_empty(),
+            "Wire the servers to a compute or storage fabric, and the search will try others in its place."
+        );
+        space.project = space.project.with_design(design.clone());
+        Ok(space)
+    }
+
+    /// The frontend and backend fabrics are not searched, but their switches must be of an allowed vendor.
+    fn move_other_fabrics(&mut self, allowed: &[&Model]) -> Result<(), Refusal> {
+        let (catalog, start) = (self.catalog, self.project.clone());
+        let is_allowed = |id: &String| allowed.iter().any(|model| model.id == *id);
+        let is_stray = |fabric: &&Fabric| {
+            let mut groups = start.design().switches(fabric.id);
+            matches!(fabric.role, Role::Frontend | Role::StorageBackend)
+                && !start.questions.targets.vendors.is_empty()
+                && groups.any(|(group, _)| group.ownership == Ownership::Bought && !is_allowed(&group.model))
+        };
+        for fabric in start.design().fabrics.iter().filter(is_stray) {
+            let families = catalog.families().iter().filter(|family| {
+                family.technology == Technology::Ethernet && family.spines(fabric.role).iter().all(is_allowed)
+            });
+            match families.clone().find_map(|family| swap_family(&self.project, fabric, family).ok()) {
+                Some(edit) => self.project = apply(&self.project, &edit)?,
+                None => self.notes.push(format!(
+                    "No allowed vendor's switches suit {}, so it stays as it is.",
+                    fabric.name
+                )),
+            }
+        }
+        self.project = apply(&self.project, &retier(&self.project, &start))?;
+        Ok(())
+    }
+
+    /// The design without what is another side's, or nobody's.
+    pub fn alone(&self, side: &Side) -> Design {
+        let (whole, mut design) = (self.project.design(), self.project.design().clone());
+        let stays = |role: Role| role == side.role || side.has_storage && role == Role::StorageBackend;
+        for group in &whole.groups {
+            let is_storage =
+                self.catalog.model(&group.model).is_some_and(|model| model.kind == Kind::Storage);
+            if whole.fabric_of(group.id).map_or(is_storage && !side.has_storage, |fabric| !stays(fabric.role))
+            {
+                design.change(&Edit::RemoveGroup(group.id));
+            }
+        }
+        drop_orphans(&mut design);
+        design
+    }
+
+    pub fn build(&self, design: &Design, side: &Side, choice: Choice) -> Option<Design> {
+        let mut design = design.clone();
+        for (id, count) in &side.counts[choice.counts] {
+            let group = design.groups.iter_mut().find(|group| group.id == *id)?;
+            (group.count, group.planned) =
+                (Count::Pinned(*count), group.planned.filter(|planned| planned > count));
+        }
+        // A lone spine would be the cheapest every time, and nobody buys one unless a second plane backs it.
+        let has_planes = design.fabrics.iter().any(|fabric| fabric.role == side.role && fabric.planes > 1);
+        let is_backed = has_planes && self.project.questions.targets.survival == Survival::None;
+        match &side.layouts[choice.layout] {
+            Some(layout) => layout.build(self.catalog, &design, side.role, if is_backed { 1 } else { 2 }),
+            None => Some(design),
+        }
+    }
+
+    /// The project of a whole design, with its storage automatic again where that gives the same counts.
+    pub fn finish(&self, mut design: Design) -> Project {
+        drop_orphans(&mut design);
+        let pinned = self.project.with_design(design);
+        let mut automatic = pinned.clone();
+        let searched: Vec<GroupId> =
+            self.sides.iter().flat_map(|side| &side.counts[0]).map(|(id, _)| *id).collect();
+        for group in automatic.options[0].groups.iter_mut().filter(|group| searched.contains(&group.id)) {
+            (group.count, group.planned) = (Count::Auto, None);
+        }
+        if automatic.provision().pin(automatic.design()) == *pinned.design() { automatic } else { pinned }
+    }
+}
+
+/// Around what the workload needs: one node fewer, one more, and a quarter and a half more.
+fn counts(project: &Project) -> Vec<Vec<(GroupId, u32)>> {
+    let provision = project.provision();
+    let is_bought = |id| project.design().group(id).is_some_and(|group| group.ownership == Ownership::Bought);
+    let groups = || provision.groups.iter().filter(|own| !own.node.is_pooled && is_bought(own.node.group));
+    let steps: [fn(u32) -> u32; 5] = [
+        |count| count - 1,
+        |count| count,
+        |count| count + 1,
+        |count| (count * 5).div_ceil(4),
+        |count| (count * 3).div_ceil(2),
+    ];
+    let mut counts: Vec<Vec<(GroupId, u32)>> = Vec::new();
+    for step in steps {
+        let each = groups().map(|own| {
+            // Where the workload asks for nothing, a count that was typed is all that is known of the need.
+            let is_idle = own.binding().constraint == Constraint::Minimum;
+            let needed = if is_idle { own.needed().max(own.count) } else { own.needed() };
+            let least = own.node.storage.minimum_nodes.as_ref().map_or(1, |least| least.value);
+            (own.node.group, step(needed.max(1)).max(if is_idle { needed } else { least }))
+        });
+        counts.push(each.collect());
+    }
+    counts.sort();
+    counts.dedup();
+    counts
+}
+
+impl Side<'_> {
+    pub fn choices(&self) -> impl Iterator<Item = Choice> + '_ {
+        (0..self.counts.len())
+            .flat_map(|counts| (0..self.layouts.len()).map(move |layout| Choice { layout, counts }))
+    }
+
+    pub fn title(&self, choice: Choice) -> String {
+        let fabric =
+            self.layouts[choice.layout].as_ref().map_or("The fabric as it is".to_owned(), Layout::title);
+        match self.counts[choice.counts].iter().map(|(_, count)| count).sum() {
+            0 => fabric,
+            nodes => format!("{} on {fabric}", counted(nodes, "storage node", "storage nodes")),
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! What a finished search comes to, and how far its ranking can be trusted.
+
+use super::price::is_unpriced;
+use super::space::Space;
+use super::{Candidate, Miss, Search};
+use crate::analysis::analyse_trial;
+use crate::bom::{Basis, QuoteLine};
+use crate::catalog::{Grade, PartKind};
+use crate::document::TrafficKind;
+use crate::finding::Code;
+use crate::units::{Ratio, percent};
+use crate::what_if::scorecard::quote;
+
+pub(super) fn judge(space: &Space, search: &mut Search) {
+    let winner = search.winner().map(|place| &search.candidates[place]);
+    search.notes.clone_from(&space.notes);
+    search.notes.extend(winner.or(search.candidates.first()).into_iter().flat_map(|own| notes(space, own)));
+    if search.candidates.iter().any(|own| !own.is_priced()) {
+        search.notes.push(
+            "Designs with an unpriced switch, optic or cable come last, whatever the rest of them costs."
+                .to_owned(),
+        );
+    }
+    if let Some(winner) = winner {
+        let cost = winner.cost().value.brief(&search.currency);
+        search.verdict = match winner.is_priced() {
+            true => format!("The cheapest design that meets the targets costs {cost} without its servers."),
+            false => "Only designs with unpriced parts meet the targets, so none can be called the cheapest."
+                .to_owned(),
+        };
+        return;
+    }
+    let (binding, is_each_enough) = binding(&search.candidates);
+    let names: Vec<&str> = binding.iter().map(|miss| miss.target.label()).collect();
+    search.verdict = match (&names[..], is_each_enough) {
+        ([], _) => "No whole design can be built. See the findings of this one.".to_owned(),
+        ([only], _) => format!("No design meets the targets. What binds is {only}."),
+        (_, true) => format!("No design meets the targets together. Relax {}.", names.join(", or ")),
+        (_, false) => {
+            format!("No design meets the targets. Even the nearest misses {}.", names.join(" and "))
+        }
+    };
+    search.binding = binding;
+}
+
+/// The nearest miss of each target that some design misses alone. Failing that, all the misses of the nearest design.
+fn binding(candidates: &[Candidate]) -> (Vec<Miss>, bool) {
+    let mut lone: Vec<Miss> =
+        candidates.iter().filter(|own| own.misses.len() == 1).map(|own| own.misses[0].clone()).collect();
+    lone.sort_by(|left, right| left.target.cmp(&right.target).then(left.excess.total_cmp(&right.excess)));
+    lone.dedup_by_key(|miss| miss.target);
+    if !lone.is_empty() {
+        return (lone, true);
+    }
+    let excess = |own: &Candidate| own.misses.iter().map(|miss| miss.excess).sum::<f64>();
+    let nearest = candidates.iter().min_by(|left, right| {
+        left.misses.len().cmp(&right.misses.len()).then(excess(left).total_cmp(&excess(right)))
+    });
+    (nearest.map_or(Vec::new(), |own| own.misses.clone()), false)
+}
+
+fn notes(space: &Space, candidate: &Candidate) -> Vec<String> {
+    let project = space.project.with_design(candidate.design.clone());
+    let summary = analyse_trial(&project).summary;
+    let (quote, targets) = (quote(&project, &summary), &project.questions.targets);
+    let mut notes = Vec::new();
+    let is_estimate = |own: &&QuoteLine| {
+        own.basis == Basis::Indicative(Grade::Estimate) && own.line.kind != PartKind::Server
+    };
+    let estimated: f64 = quote.lines.iter().filter(is_estimate).filter_map(|own| Some(own.cost()?.0)).sum();
+    if estimated > 0.0 {
+        notes.push(format!(
+            "The ranking rests on estimated prices: they are {} of this design's cost. Your own prices may change the order.",
+            percent(estimated / candidate.cost().value.0)
+        ));
+    } else {
+        notes.extend(
+            space_has_estimates(space)
+                .then(|| "The ranking rests on estimated prices for some of the other switches.".to_owned()),
+        );
+    }
+    let mut unpriced: Vec<PartKind> =
+        quote.lines.iter().filter(|own| is_unpriced(own)).map(|own| own.line.kind).collect();
+    unpriced.dedup();
+    if !unpriced.is_empty() {
+        let kinds: Vec<&str> = unpriced.iter().map(|kind| kind.plural()).collect();
+        let budget = if targets.budget.is_some() { ", and so out of the budget" } else { "" };
+        notes.push(format!("Parts with no price are left out of the costs{budget}: {}.", kinds.join(", ")));
+    }
+    if candidate.price.unpriced_nodes > 0 {
+        notes.push(
+            "The storage nodes have no price, so a design with fewer of them always ranks as the cheaper."
+                .to_owned(),
+        );
+    }
+    let rail_only = summary.findings.iter().any(|finding| finding.code == Code::RailOnly);
+    let is_thin = rail_only || candidate.oversubscription.is_some_and(|ratio| ratio.exceeds(Ratio::ONE));
+    if targets.collective == TrafficKind::AllReduce && is_thin {
+        notes.push(
+            "One job's ring all-reduce hardly crosses the spines, so it rewards no uplinks. For mixed or expert-parallel jobs, hold the design to an all-to-all or limit its oversubscription."
+                .to_owned(),
+        );
+    }
+    notes
+}
+
+fn space_has_estimates(space: &Space) -> bool {
+    let own = space.project.prices.clone().unwrap_or_default().parts;
+    let layouts = space.sides.iter().flat_map(|side| side.layouts.iter().flatten());
+    let mut models = layouts.flat_map(|layout| [layout.leaf].into_iter().chain(layout.spine));
+    models.any(|model| {
+        !own.contains_key(&model.id) && model.price.as_ref().is_some_and(|price| price.is_estimate())
+    })
+}

@@ -1,0 +1,99 @@
+//! A scenario split into parts that share no fabric, so that a failure reruns only the part that it touches.
+
+use super::{Better, Gap, Reading, Unit};
+use crate::Refusal;
+use crate::catalog::Role;
+use crate::document::{Between, Design, FabricId, Scenario, Traffic};
+use crate::flow::{Outcome, TrafficOutcome};
+
+pub(super) struct Part {
+    pub scenario: Scenario,
+    /// By entry, its place in the whole scenario.
+    pub places: Vec<usize>,
+    pub fabrics: Vec<FabricId>,
+    /// By entry, what its readings' keys start with and what their labels end with.
+    names: Vec<(String, String)>,
+}
+
+/// `has_backing` is whether some storage is reached over the backend fabric.
+pub(super) fn split(design: &Design, scenario: &Scenario, has_backing: bool) -> Vec<Part> {
+    let traffic = &scenario.traffic;
+    let part = |places: Vec<usize>| {
+        let entries: Vec<Traffic> = places.iter().map(|place| traffic[*place].clone()).collect();
+        Part {
+            fabrics: entries.iter().flat_map(|entry| fabrics(design, entry, has_backing)).collect(),
+            names: places.iter().map(|place| names(traffic, *place)).collect(),
+            scenario: Scenario { traffic: entries, failures: Vec::new(), ..scenario.clone() },
+            places,
+        }
+    };
+    let is_like_first =
+        |place: &usize| (traffic[*place].role() == Role::Compute) == (traffic[0].role() == Role::Compute);
+    let (first, second): (Vec<usize>, Vec<usize>) = (0..traffic.len()).partition(is_like_first);
+    let waits_across = (1..traffic.len())
+        .any(|place| traffic[place].after && is_like_first(&place) != is_like_first(&(place - 1)));
+    let (first, second) = (part(first), part(second));
+    if waits_across
+        || second.places.is_empty()
+        || first.fabrics.iter().any(|own| second.fabrics.contains(own))
+    {
+        vec![part((0..traffic.len()).collect())]
+    } else {
+        vec![first, second]
+    }
+}
+
+/// The fabrics that an entry may use.
+fn fabrics(design: &Design, traffic: &Traffic, has_backing: bool) -> Vec<FabricId> {
+    let roles: &[Role] = match traffic.kind.between() {
+        Between::ServersAndStorage if !has_backing => &[Role::Storage],
+        Between::ServersAndStorage | Between::StorageNodes => &[Role::Storage, Role::StorageBackend],
+        _ => &[traffic.role()],
+    };
+    roles.iter().flat_map(|role| design.carriers(*role)).map(|fabric| fabric.id).collect()
+}
+
+/// A second entry of one kind is numbered.
+fn names(traffic: &[Traffic], place: usize) -> (String, String) {
+    let entry = &traffic[place];
+    let key = serde_json::json!(entry.kind).as_str().unwrap_or_default().replace('-', "_");
+    match traffic[..place].iter().filter(|other| other.kind == entry.kind).count() {
+        0 => (key, entry.title()),
+        before => (format!("{key}_{}", before + 1), format!("{} {}", entry.title(), before + 1)),
+    }
+}
+
+impl Part {
+    /// The same keys whatever the outcome. `gap` gives a reason to withhold an entry's figures.
+    pub fn readings(
+        &self,
+        outcome: &Result<Outcome, Refusal>,
+        gap: impl Fn(&Traffic) -> Option<Gap>,
+    ) -> Vec<Reading> {
+        let (outcome, mut readings, mut step_gap) = (outcome.as_ref().ok(), Vec::new(), None);
+        for (index, (entry, (key, title))) in self.scenario.traffic.iter().zip(&self.names).enumerate() {
+            let own = outcome.and_then(|outcome| outcome.traffic.get(index));
+            let gap = gap(entry).or(own.filter(|own| own.stranded > 0).map(|_| Gap::Stalls));
+            let seconds = own.and_then(|own| Some(own.worst_seconds?.0));
+            let time =
+                Reading::new(&format!("{key}_seconds"), title, (Unit::Seconds, Better::Lower), seconds);
+            readings.push(time.remarked(own.map_or(String::new(), remark)).unless(gap));
+            if entry.kind.between() == Between::Gpus {
+                let (key, label) = (format!("{key}_bus_bytes_per_second"), format!("{title}, bus bandwidth"));
+                let rate = own.and_then(|own| Some(own.bus_bytes_per_second?.0));
+                readings.push(Reading::new(&key, &label, (Unit::ByteRate, Better::Higher), rate).unless(gap));
+                step_gap = Some(step_gap.flatten().or(gap));
+            }
+        }
+        let step = outcome.and_then(|outcome| Some(outcome.step.as_ref()?.seconds.0));
+        let step = Reading::new("step_seconds", "Training step", (Unit::Seconds, Better::Lower), step);
+        readings.extend(step_gap.map(|gap| step.unless(gap)));
+        readings
+    }
+}
+
+fn remark(outcome: &TrafficOutcome) -> String {
+    let limit = outcome.bottleneck.as_ref().map(|limit| limit.kind.adjective().to_owned());
+    let spread = outcome.spread.map(|(lowest, highest)| format!("{lowest} to {highest} over seeds"));
+    limit.into_iter().chain(spread).collect::<Vec<_>>().join(" · ")
+}

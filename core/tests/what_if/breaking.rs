@@ -1,0 +1,176 @@
+//! Each kind of failure, before and after.
+
+use closplan_core::document::{Failure, Population, Sampling};
+use closplan_core::what_if::{Breakage, Samples, breakage, sample};
+
+use super::*;
+
+fn attempt(project: &Project, settings: Value, failures: Value) -> Result<Breakage, Refusal> {
+    let mut all = json!({"traffic": project.scenario().traffic, "failures": failures});
+    all.as_object_mut().unwrap().extend(settings.as_object().unwrap().clone());
+    breakage(project, &analyse(project), &scenario(all))
+}
+
+fn broken(project: &Project, failures: Value) -> Breakage {
+    attempt(project, json!({}), failures).unwrap()
+}
+
+fn after(broken: &Breakage, key: &str) -> Result<f64, Gap> {
+    value(&broken.after.readings, key)
+}
+
+#[test]
+fn one_of_four_spines_lost_leaves_three_quarters_between_leaves() {
+    let lost = json!([{"tier": "spine", "index": 2}]);
+    let small =
+        attempt(&two_leaves(), json!({"traffic": across(), "routing": "spray"}), lost.clone()).unwrap();
+    assert_eq!(
+        (value(&small.before, "compute_bisection_gbps"), after(&small, "compute_bisection_gbps")),
+        (Ok(1600.0), Ok(1200.0))
+    );
+    assert_close(after(&small, "compute_oversubscription"), 4.0 / 3.0);
+    assert_close(after(&small, "flows_seconds"), 4e9 / (3.0 * LINK));
+    assert_eq!((small.after.bandwidth_kept, small.after.stranded_gpus), (0.75, 0));
+    assert_eq!(small.failures[0].title, "Spine #3 (Compute fabric)");
+
+    assert_eq!(after(&broken(&example(), lost), "compute_bisection_gbps"), Ok(0.75 * 256.0 * 400.0));
+}
+
+#[test]
+fn a_degraded_spine_paces_blind_spraying_but_not_adaptive_routing() {
+    let slowdown = |routing: &str| {
+        let slow = json!([{"tier": "spine", "capacity": 0.25}]);
+        Ok(attempt(&two_leaves(), json!({"traffic": across(), "routing": routing}), slow)
+            .unwrap()
+            .after
+            .slowdown)
+    };
+    // A quarter of the bytes cross a spine at a quarter of its speed, or 3.25 spines share them.
+    assert_close(slowdown("spray"), 4.0);
+    assert_close(slowdown("adaptive"), 4.0 / 3.25);
+}
+
+#[test]
+fn a_lost_leaf_strands_single_homed_hosts_and_halves_dual_homed_ones() {
+    let single = broken(&two_leaves(), json!([{"tier": "leaf"}]));
+    assert_eq!((single.after.stranded_gpus, after(&single, "step_seconds")), (4, Err(Gap::Stalls)));
+
+    let dual = project(json!({
+        "servers": [{"model": "generic-gpu-8x400g", "count": 2}],
+        "storage": [{"model": "wekapod-nitro", "count": 8}],
+        "fabrics": [{"role": "storage", "leaf": "generic-64x400g", "spine": "generic-64x400g", "routing": "spray"}]
+    }));
+    let dual = broken(&dual, json!([{"role": "storage", "tier": "leaf"}]));
+    assert_close(value(&dual.before, "checkpoint_seconds"), CHECKPOINT / (4.0 * LINK));
+    assert_close(after(&dual, "checkpoint_seconds"), CHECKPOINT / (2.0 * LINK));
+    assert_eq!(dual.after.stranded_gpus, 0);
+}
+
+#[test]
+fn a_lost_rail_leaf_takes_one_port_of_every_server_and_strands_none() {
+    let lost = broken(&example(), json!([{"tier": "leaf", "index": 5}]));
+    assert_eq!((lost.after.stranded_gpus, after(&lost, "gpus_without_port")), (0, Ok(64.0)));
+    assert_close(Ok(lost.after.slowdown), 8.0 / 7.0);
+}
+
+#[test]
+fn a_cable_takes_every_link_that_it_carries() {
+    // Each server leaf's 200G uplinks are the legs of cables that split a spine's 400G cage in two.
+    let left = |cable: bool| {
+        let failure = json!([{"role": "storage", "tier": "leaf", "link": 0, "cable": cable}]);
+        after(&broken(&example(), failure), "storage_bisection_gbps")
+    };
+    assert_eq!([left(false), left(true)], [Ok(9600.0 - 100.0), Ok(9600.0 - 200.0)]);
+}
+
+#[test]
+fn a_lost_plane_halves_every_port() {
+    let planar = compute("generic-gpu-8x400g", 4, "generic-64x400g", json!({"planes": 2}));
+    let lost = broken(&planar, json!([{"tier": "plane", "index": 1}]));
+    assert_eq!(
+        (after(&lost, "compute_host_gbps"), after(&lost, "gpus_without_port")),
+        (Ok(32.0 * 200.0), Ok(0.0))
+    );
+    assert_close(Ok(lost.after.slowdown), 2.0);
+    assert_eq!(lost.failures[0].title, "Plane B (Compute fabric)");
+}
+
+#[test]
+fn a_lost_rack_strands_the_servers_in_it() {
+    // Four servers of 10.2 kW fill a rack of the usual room.
+    let lost = broken(&example(), json!([{"rack": "r01-01"}]));
+    assert_eq!((lost.after.stranded_gpus, after(&lost, "checkpoint_seconds")), (32, Err(Gap::Stalls)));
+}
+
+#[test]
+fn storage_slows_with_each_lost_node_until_its_parity_is_spent() {
+    let lose = |nodes: u32| {
+        broken(&example(), (0..nodes).map(|index| json!({"tier": "storage", "index": index})).collect())
+    };
+    assert_close(after(&lose(2), "checkpoint_seconds"), CHECKPOINT / (6.0 * NODE));
+    assert_eq!(after(&lose(3), "checkpoint_seconds"), Err(Gap::Offline));
+}
+
+#[test]
+fn a_lost_enclosure_behind_front_nodes_takes_its_share_of_the_rate() {
+    let project = project(json!({
+        "servers": [{"model": "dgx-h100", "count": 16}],
+        "storage": [{"model": "vast-cbox", "count": 16}, {"model": "vast-dbox", "count": 2}]
+    }));
+    let backing = project.design().groups.iter().find(|group| group.model == "vast-dbox").unwrap().id;
+    let time = |devices: u32| {
+        let failures = (0..devices).map(|device| Failure::of_device(backing, device)).collect();
+        let scenario = Scenario { failures, ..Scenario::checkpoint() };
+        closplan_core::flow::simulate(&project, &analyse(&project), &scenario).unwrap().traffic[0]
+            .worst_seconds
+    };
+    assert_close(Ok(time(1).unwrap().0), 2.0 * time(0).unwrap().0);
+    assert_eq!(time(2), None);
+}
+
+#[test]
+fn a_failure_that_names_nothing_is_refused_with_the_reason() {
+    let cases = [
+        (json!({}), "exactly one of `tier`, `group` and `rack`"),
+        (json!({"tier": "leaf", "rack": "R01-01"}), "exactly one of"),
+        (json!({"tier": "leaf", "cable": true}), "needs a `link`"),
+        (json!({"rack": "R01-01", "link": 0}), "Only a device's failure"),
+        (json!({"rack": "Z9"}), "no rack “Z9”. They run from R01-01"),
+        (json!({"group": 99}), "names group 99"),
+        (json!({"group": 1, "index": 8}), "GPU servers #9, and the group has 8 devices"),
+        (json!({"tier": "leaf", "link": 4}), "link #5 of Leaf #1 (Compute fabric), which has 4 links"),
+        (json!({"tier": "plane", "index": 1}), "no compute plane 1"),
+    ];
+    for (failure, reason) in cases {
+        let refusal = attempt(&two_leaves(), json!({}), json!([failure])).unwrap_err();
+        assert!(refusal.0.contains(reason), "{refusal}");
+    }
+}
+
+fn sampled(sampling: Sampling) -> Result<Samples, Refusal> {
+    let mut project = two_leaves();
+    project.questions.sampling = sampling;
+    sample(
+        &project,
+        &analyse(&project),
+        &scenario(json!({"traffic": across(), "routing": "spray"})),
+        &mut |_, _| {},
+    )
+}
+
+#[test]
+fn draws_of_two_switches_follow_the_combinatorics_and_their_seed() {
+    let sampling = Sampling { at_once: 2, among: Population::Switches, samples: 600, seed: 7 };
+    let found = sampled(sampling).unwrap();
+    // Of the 15 pairs among 2 leaves and 4 spines, 6 are both spines. 600 draws have a deviation of 0.02.
+    assert!((found.halting_share() - 9.0 / 15.0).abs() < 0.06, "{}", found.halting_share());
+    let times = found.distribution(found.before.iter().position(|own| own.key == "flows_seconds").unwrap());
+    assert_close(times.at(0.25).unwrap().value, 2e9 / LINK);
+    assert_eq!(times.at(0.9).unwrap().value, Err(Gap::Stalls));
+    assert!(found.samples.iter().all(|own| own.failures[0] != own.failures[1]));
+
+    let few = Sampling { samples: 20, ..sampling };
+    assert_eq!(sampled(few).unwrap().samples, found.samples[..20]);
+    assert_ne!(sampled(Sampling { seed: 8, ..few }).unwrap().samples, found.samples[..20]);
+    assert!(sampled(Sampling { at_once: 7, ..few }).unwrap_err().0.contains("the design has 6"));
+}

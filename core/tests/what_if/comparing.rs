@@ -1,0 +1,142 @@
+//! Forks, and options side by side.
+
+use closplan_core::catalog::{PartKind, Role, Technology};
+use closplan_core::compose::{Fork, forks, templates};
+use closplan_core::document::{Count, Group};
+use closplan_core::format::{read_link, write_link};
+use closplan_core::units::Ratio;
+use closplan_core::what_if::{Comparison, cable_changes_csv, compare};
+
+use super::*;
+
+fn forked(project: &Project, title: &str) -> Project {
+    let fork = forks(project)
+        .into_iter()
+        .find(|fork| fork.title() == title)
+        .unwrap_or_else(|| panic!("no fork is {title}"));
+    apply(project, &Edit::add_option(project, fork.design(project).unwrap())).unwrap()
+}
+
+fn compared(project: &Project) -> Comparison {
+    compare(&project.each_option(), &project.scenario(), &mut |_, _| {}).unwrap()
+}
+
+#[test]
+fn two_to_one_drops_half_the_spines_and_uplinks() {
+    let comparison = compared(&forked(&example(), "Compute at 2:1"));
+    let both = |key: &str| [0, 1].map(|index| value(&comparison.options[index].readings, key));
+    assert_eq!(both("compute_oversubscription"), [Ok(1.0), Ok(2.0)]);
+    assert_eq!(both("compute_bisection_gbps"), [Ok(102_400.0), Ok(51_200.0)]);
+    let switches = comparison.parts.iter().find(|part| part.kind == PartKind::Switch).unwrap();
+    assert_eq!((&switches.part[..], &switches.quantities[..]), ("qfx5240-64od", &[12, 10][..]));
+    assert!(comparison.parts.iter().all(|part| part.kind != PartKind::Server));
+    // With one spine left of two, a leaf keeps half its uplinks. Losing a rail leaf is still worse.
+    assert!(
+        comparison.options.iter().all(|own| own.worst.as_ref().unwrap()[1]
+            .as_ref()
+            .unwrap()
+            .title
+            .starts_with("Rail leaf"))
+    );
+}
+
+#[test]
+fn a_further_server_adds_its_cables_and_moves_none() {
+    let start = compute("generic-gpu-1x400g", 7, "generic-8x400g", json!({"attach": "block", "spines": 4}));
+    let mut grown = start.design().clone();
+    grown.groups[0] = Group { count: Count::Pinned(8), ..grown.groups[0].clone() };
+    let both = apply(&start, &Edit::add_option(&start, grown)).unwrap();
+    let cables = compared(&both).options[1].cables.clone().unwrap();
+    assert_eq!((cables.kept, cables.added, cables.moved, cables.removed), (15, 1, 0, 0));
+    let file = cable_changes_csv(&both.each_option());
+    assert!(
+        file.lines().nth(1).unwrap().ends_with(",1,,,gpu-servers-008 compute1,compute-leaf-002 port4"),
+        "{file}"
+    );
+}
+
+#[test]
+fn fewer_spines_move_their_cables_to_those_that_are_left() {
+    let start = two_leaves();
+    let mut fewer = start.design().clone();
+    fewer.groups.last_mut().unwrap().count = Count::Pinned(2);
+    let cables = compared(&apply(&start, &Edit::add_option(&start, fewer)).unwrap()).options[1]
+        .cables
+        .clone()
+        .unwrap();
+    // The 8 host links stay, and there are 8 uplinks before and after. At least the 4 of the lost spines move.
+    assert_eq!((cables.kept + cables.moved + cables.added, cables.added), (16, cables.removed));
+    assert!(cables.kept >= 8 && cables.moved + cables.added >= 4, "{cables:?}");
+}
+
+#[test]
+fn the_changes_of_cable_add_up_to_both_bills_of_materials() {
+    for title in ["Compute at 2:1", "NVIDIA Quantum InfiniBand", "Converged storage"] {
+        let project = forked(&example(), title);
+        let [before, after] = [0, 1].map(|shown| {
+            let lines = analyse(&Project { shown, ..project.clone() }).summary.bom.lines;
+            let cables = lines.iter().filter(|line| matches!(line.kind, PartKind::Cable | PartKind::Fibre));
+            cables.map(|line| line.quantity()).sum::<u32>()
+        });
+        let cables = compared(&project).options[1].cables.clone().unwrap();
+        assert_eq!(
+            (cables.kept + cables.moved + cables.removed, cables.kept + cables.moved + cables.added),
+            (before, after),
+            "{title}"
+        );
+    }
+}
+
+#[test]
+fn each_fork_takes_the_other_side_and_offers_the_way_back() {
+    let shown = |project: &Project, title: &str| Project { shown: 1, ..forked(project, title) }.shown_alone();
+    let fabric = |project: &Project, role| project.design().carriers(role).next().unwrap().clone();
+    let infiniband = shown(&example(), "NVIDIA Quantum InfiniBand");
+    assert_eq!(fabric(&infiniband, Role::Compute).technology, Technology::InfiniBand);
+    assert_eq!(fabric(&shown(&infiniband, "Juniper QFX"), Role::Compute).technology, Technology::Ethernet);
+    let converged = shown(&example(), "Converged storage");
+    assert_eq!(converged.design().fabrics.len(), 1);
+    assert_eq!(shown(&converged, "Split storage").design().fabrics.len(), 2);
+    let over_tcp = shown(&example(), "Storage over TCP");
+    assert!(over_tcp.provision().link.protocol.tcp.is_some());
+    assert!(shown(&over_tcp, "Storage over RDMA").provision().link.protocol.tcp.is_none());
+    assert!(forks(&shown(&example(), "Compute at 2:1")).contains(&Fork::Ratio(Ratio::ONE)));
+}
+
+#[test]
+fn every_fork_of_every_template_builds_or_says_why_not() {
+    let (mut built, mut faults) = (0, Vec::new());
+    for template in templates() {
+        let project = template.project().unwrap();
+        for fork in forks(&project) {
+            match fork.design(&project).map(|design| analyse(&project.with_design(design)).summary) {
+                Ok(summary) if summary.has_errors() => {
+                    faults.push(format!("{}, {}: {}", template.id, fork.title(), summary.findings[0].message))
+                }
+                Ok(_) => built += 1,
+                Err(refusal) => {
+                    assert!(
+                        ["joins", "no breakout"].iter().any(|words| refusal.0.contains(words)),
+                        "{}, {}: {refusal}",
+                        template.id,
+                        fork.title()
+                    )
+                }
+            }
+        }
+    }
+    assert_eq!(faults, [""; 0]);
+    assert!(built > 50, "{built}");
+}
+
+#[test]
+fn options_keep_their_names_and_the_shown_one_through_removal_and_a_link() {
+    let project = forked(&forked(&example(), "A copy"), "A copy");
+    let project = apply(&project, &Edit::Batch(vec![Edit::ShowOption(2), Edit::RemoveOption(0)])).unwrap();
+    let names: Vec<String> = project.each_option().into_iter().map(|(name, _)| name).collect();
+    assert_eq!((names, project.shown), (vec!["Option B".to_owned(), "Option C".to_owned()], 1));
+    assert_eq!(read_link(&write_link(&project)).unwrap(), project);
+    assert!(
+        apply(&example(), &Edit::RemoveOption(0)).is_err() && apply(&project, &Edit::ShowOption(2)).is_err()
+    );
+}

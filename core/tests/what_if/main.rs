@@ -1,0 +1,59 @@
+//! The what-if questions, against hand arithmetic and against the same questions asked with no shortcuts.
+
+mod breaking;
+mod comparing;
+mod ranking;
+mod searching;
+mod sweeping;
+
+use closplan_core::compose::{design_from_brief, template};
+use closplan_core::document::{Edit, Project, Scenario, apply};
+use closplan_core::format::read_json;
+use closplan_core::what_if::{Gap, Reading};
+use closplan_core::{Refusal, analyse};
+use serde_json::{Value, json};
+
+/// A 400G link's payload rate under RoCEv2: 4,096 bytes in every 4,178.
+const LINK: f64 = 50e9 * 4096.0 / 4178.0;
+const CHECKPOINT: f64 = 405e9 * 14.0;
+/// What a WEKApod node writes.
+const NODE: f64 = 32e9;
+
+fn project(brief: Value) -> Project {
+    design_from_brief(&read_json("brief", &brief.to_string()).unwrap()).unwrap()
+}
+
+fn scenario(scenario: Value) -> Scenario {
+    read_json("scenario", &scenario.to_string()).unwrap()
+}
+
+fn compute(server: &str, count: u32, switch: &str, settings: Value) -> Project {
+    let mut fabric = json!({"role": "compute", "leaf": switch, "spine": switch});
+    fabric.as_object_mut().unwrap().extend(settings.as_object().unwrap().clone());
+    project(json!({"servers": [{"model": server, "count": count}], "fabrics": [fabric]}))
+}
+
+/// Hosts 0 to 3 on one leaf and 4 to 7 on another, with a link from each leaf to each of four spines.
+fn two_leaves() -> Project {
+    compute("generic-gpu-1x400g", 8, "generic-8x400g", json!({"attach": "block", "spines": 4}))
+}
+
+/// A gigabyte from each host of the first leaf to one of the second.
+fn across() -> Value {
+    let flows: Vec<Value> = (0..4).map(|from| json!({"from": from, "to": from + 4, "bytes": 1e9})).collect();
+    json!([{"kind": "flows", "flows": flows}])
+}
+
+/// 64 DGX H100 on 8 rail leaves and 4 spines, and 8 WEKApod nodes.
+fn example() -> Project {
+    template("h100-weka").unwrap().project().unwrap()
+}
+
+fn value(readings: &[Reading], key: &str) -> Result<f64, Gap> {
+    Reading::find(readings, key).unwrap_or_else(|| panic!("there is no {key}")).value
+}
+
+#[track_caller]
+fn assert_close(actual: Result<f64, Gap>, expected: f64) {
+    assert!((actual.unwrap() - expected).abs() <= expected * 1e-6, "{actual:?} is not {expected}");
+}

@@ -1,0 +1,142 @@
+//! The ranking of single failures, and its shortcut against brute force.
+
+use closplan_core::what_if::{Effort, ElementKind, Ranking, breakage, rank};
+
+use super::*;
+
+fn ranked(project: &Project, scenario: &Scenario, effort: Effort) -> Ranking {
+    let ranking = rank(project, &analyse(project), scenario, effort, &mut |_, _| {}).unwrap();
+    assert_eq!(ranking.refusal, None);
+    ranking
+}
+
+#[test]
+fn the_failures_of_two_leaves_come_in_the_order_of_their_harm() {
+    let ranking = ranked(
+        &two_leaves(),
+        &scenario(json!({"traffic": [{"kind": "all-to-all"}], "routing": "spray"})),
+        Effort::Shortcuts,
+    );
+    let rows = ranking.failures.iter().filter(|row| row.kind != ElementKind::Rack);
+    let rows: Vec<_> = rows.map(|row| (row.kind, row.count, row.impact.stranded_gpus)).collect();
+    let (switch, link) = (ElementKind::Switch, ElementKind::Link);
+    assert_eq!(
+        rows,
+        [(switch, 2, 4), (ElementKind::Server, 8, 1), (link, 8, 1), (switch, 4, 0), (link, 8, 0)]
+    );
+}
+
+/// Small designs of every shape, the uneven ones most of all.
+fn designs() -> Vec<Project> {
+    let one = |count: u32, settings: Value| compute("generic-gpu-1x400g", count, "generic-8x400g", settings);
+    vec![
+        two_leaves(),
+        one(14, json!({"attach": "block"})),
+        one(11, json!({"attach": "block", "oversubscription": 2})),
+        one(36, json!({"attach": "block"})),
+        one(6, json!({"attach": "block", "planes": 2})),
+        one(10, json!({"attach": "block", "uplinks": "needed", "spines": 3})),
+        compute("generic-gpu-2x400g", 7, "generic-8x400g", json!({"attach": "rail"})),
+        compute("generic-gpu-4x400g", 6, "generic-8x400g", json!({"attach": "rail", "oversubscription": 2})),
+        compute("generic-gpu-4x400g", 5, "generic-8x400g", json!({"spine": null})),
+    ]
+}
+
+#[track_caller]
+fn assert_equals_brute_force(
+    project: &Project,
+    scenario: &Scenario,
+    is_compared: fn(&Reading) -> bool,
+) -> (u32, u32) {
+    let [quick, slow] =
+        [Effort::Shortcuts, Effort::Exhaustive].map(|effort| ranked(project, scenario, effort));
+    assert_eq!(slow.solved, slow.total);
+    // How many failures of each kind have each set of figures.
+    let tally = |ranking: &Ranking| {
+        let mut tally = std::collections::BTreeMap::new();
+        for row in &ranking.failures {
+            let figures = row.impact.readings.iter().filter(|own| is_compared(own));
+            let figures: Vec<String> =
+                figures.map(|own| format!("{} {:.4e}", own.key, own.value.unwrap_or(-1.0))).collect();
+            *tally.entry((row.kind, figures)).or_insert(0) += row.count;
+        }
+        tally
+    };
+    assert_eq!(tally(&quick), tally(&slow), "{} under {scenario:?}", project.name);
+    (quick.solved, quick.total)
+}
+
+#[test]
+fn the_shortcut_equals_brute_force_under_spraying() {
+    let listed = json!({"kind": "flows", "flows": [{"from": 0, "to": 5, "bytes": 1e9}, {"from": 1, "to": 4, "bytes": 2e9}]});
+    let (mut solved, mut total) = (0, 0);
+    for project in designs() {
+        for traffic in [
+            json!({"kind": "all-reduce"}),
+            json!({"kind": "all-to-all"}),
+            json!({"kind": "incast", "senders": 2}),
+            listed.clone(),
+        ] {
+            for routing in ["spray", "adaptive"] {
+                let scenario = scenario(json!({"traffic": [traffic], "routing": routing}));
+                let counts = assert_equals_brute_force(&project, &scenario, |_| true);
+                (solved, total) = (solved + counts.0, total + counts.1);
+            }
+        }
+    }
+    assert!(solved * 2 < total, "{solved} of {total}");
+}
+
+#[test]
+fn the_shortcut_equals_brute_force_with_storage_and_on_top_of_other_failures() {
+    for also in [json!([]), json!(["storage"])] {
+        let mut fabrics =
+            vec![json!({"role": "compute", "also": also, "leaf": "generic-16x400g", "attach": "block"})];
+        fabrics.extend(
+            (also == json!([]))
+                .then(|| json!({"role": "storage", "leaf": "generic-8x400g", "oversubscription": 2})),
+        );
+        let project = project(json!({
+            "servers": [{"model": "generic-gpu-2x400g", "count": 7}],
+            "storage": [{"model": "wekapod-nitro", "count": 8}],
+            "workload": {"checkpoint_shards": 6},
+            "fabrics": fabrics
+        }));
+        for failures in [json!([]), json!([{"role": "storage", "tier": "leaf", "link": 0, "capacity": 0.5}])]
+        {
+            let scenario =
+                json!({"traffic": project.scenario().traffic, "routing": "spray", "failures": failures});
+            assert_equals_brute_force(&project, &super::scenario(scenario), |_| true);
+        }
+    }
+}
+
+#[test]
+fn under_hashing_the_shortcut_equals_brute_force_in_capacity_and_agrees_in_mean_time() {
+    let scenario = scenario(json!({"traffic": [{"kind": "permutation"}], "routing": "ecmp", "seeds": 48}));
+    let project = &designs()[1];
+    assert_equals_brute_force(project, &scenario, |reading| !reading.key.ends_with("seconds"));
+    let [quick, slow] = [Effort::Shortcuts, Effort::Exhaustive].map(|effort| {
+        let rows = ranked(project, &scenario, effort).failures.into_iter().filter(|row| !row.impact.halts);
+        let (sum, count) = rows.fold((0.0, 0), |all, row| {
+            (all.0 + row.impact.slowdown * f64::from(row.count), all.1 + row.count)
+        });
+        sum / f64::from(count)
+    });
+    assert!((quick / slow - 1.0).abs() < 0.05, "{quick} against {slow}");
+}
+
+#[test]
+fn every_row_names_a_failure_that_does_what_the_row_says() {
+    let (project, mut seen) = (example(), 0);
+    let analysis = analyse(&project);
+    for row in ranked(&project, &project.scenario(), Effort::Shortcuts).failures {
+        let alone =
+            breakage(&project, &analysis, &Scenario { failures: vec![row.failure], ..project.scenario() })
+                .unwrap();
+        assert_eq!((&alone.failures[0].title, &alone.after.sentence), (&row.title, &row.impact.sentence));
+        seen += u32::from(row.kind == ElementKind::Link) * row.count;
+    }
+    // Compute has 512 host links and 256 uplinks. Storage has 128 and 64 for the servers, and 16 and 16 for the nodes.
+    assert_eq!(seen, 512 + 256 + 128 + 64 + 16 + 16);
+}

@@ -1,0 +1,193 @@
+//! The search, against enumerating every design and against hand arithmetic.
+
+use closplan_core::catalog::Catalog;
+use closplan_core::document::Prices;
+use closplan_core::flow::simulate;
+use closplan_core::units::Money;
+use closplan_core::what_if::{Candidate, Effort, Performance, Search, Target, search};
+
+use super::*;
+
+fn searched(project: &Project, effort: Effort) -> Search {
+    search(project, effort, &mut |_, _| {}).unwrap()
+}
+
+fn winner(search: &Search) -> &Candidate {
+    &search.candidates[search.winner().expect(&search.verdict)]
+}
+
+/// DGX H100 servers with WEKApod nodes, and a management network that ties the two fabrics' costs together.
+fn brief(servers: u32, workload: Value, targets: Value) -> Project {
+    project(json!({
+        "servers": [{"model": "dgx-h100", "count": servers}],
+        "storage": [{"model": "wekapod-nitro"}],
+        "fabrics": [{"role": "compute"}, {"role": "storage"}, {"role": "management"}],
+        "workload": workload,
+        "targets": targets
+    }))
+}
+
+fn priced(project: Project, part: &str, dollars: f64) -> Project {
+    Project {
+        prices: Some(Prices { parts: [(part.to_owned(), Money(dollars))].into(), ..Prices::default() }),
+        ..project
+    }
+}
+
+#[test]
+fn the_search_equals_exhaustive_enumeration() {
+    let one_fabric = |servers: u32, also: Value, targets: Value| {
+        let storage = (also != json!([])).then(|| json!([{"model": "wekapod-nitro"}]));
+        let (servers, fabrics) =
+            (json!([{"model": "dgx-h100", "count": servers}]), json!([{"role": "compute", "also": also}]));
+        project(
+            json!({"servers": servers, "storage": storage, "fabrics": fabrics, "targets": targets, "workload": {"checkpoint_seconds": 20}}),
+        )
+    };
+    let cases = [
+        one_fabric(
+            12,
+            json!([]),
+            json!({"collective": "all-to-all", "bus_bytes_per_second": 40e9, "oversubscription": 2}),
+        ),
+        one_fabric(
+            20,
+            json!([]),
+            json!({"survival": "on-target", "bus_bytes_per_second": 330e9, "vendors": ["NVIDIA", "Arista"]}),
+        ),
+        one_fabric(5, json!(["storage"]), json!({"vendors": ["asterfusion"]})),
+        brief(5, json!({"checkpoint_seconds": 20}), json!({"vendors": ["Arista"], "survival": "running"})),
+        priced(
+            brief(
+                4,
+                json!({"checkpoint_seconds": 25}),
+                json!({"vendors": ["Arista"], "oversubscription": 1}),
+            ),
+            "wekapod-nitro",
+            9e4,
+        ),
+    ];
+    for (case, project) in cases.iter().enumerate() {
+        let [quick, slow] = [Effort::Shortcuts, Effort::Exhaustive].map(|effort| searched(project, effort));
+        assert!(quick.candidates.len() < slow.candidates.len(), "{case}");
+        let figures = |own: &Candidate| (own.cost().value, own.storage_nodes);
+        assert_eq!(figures(winner(&quick)), figures(winner(&slow)), "{case}");
+        for axis in [Performance::Collective, Performance::Storage] {
+            let [quick, slow] = [&quick, &slow].map(|search| {
+                let mut meeting = search.clone();
+                meeting.candidates.retain(|own| own.misses.is_empty());
+                let point = |place: usize| {
+                    (
+                        figures(&meeting.candidates[place]),
+                        format!("{:.3e}", meeting.candidates[place].performance(axis).unwrap()),
+                    )
+                };
+                meeting.front(axis).into_iter().map(point).collect::<Vec<_>>()
+            });
+            assert_eq!(quick, slow, "{case} {axis:?}");
+        }
+    }
+}
+
+#[test]
+fn the_checkpoint_target_sets_the_nodes_and_one_fewer_is_why_the_next_cheaper_fails() {
+    let project = brief(8, json!({"checkpoint_seconds": 15}), json!({"vendors": ["Juniper"]}));
+    let search = searched(&project, Effort::Shortcuts);
+    // 5.67 TB in 15 s takes 11.8 nodes of 32 GB/s.
+    assert_eq!(winner(&search).storage_nodes, 12);
+    let cheaper = &search.candidates[search.next_cheaper(search.winner().unwrap()).unwrap()];
+    assert_eq!(cheaper.misses[0].target, Target::Checkpoint);
+    assert!(search.notes.iter().any(|note| note.contains("rests on estimated prices")));
+
+    // Every candidate is a design that gives the figures shown, from switches of the allowed vendor.
+    for candidate in &search.candidates {
+        let opened = apply(&project, &Edit::open_option(&project, candidate.design.clone())).unwrap();
+        let analysis = analyse(&opened);
+        assert!(!analysis.summary.has_errors());
+        let outcome = |scenario| simulate(&opened, &analysis, &scenario).unwrap().traffic.remove(0);
+        assert_close(
+            Ok(outcome(Scenario::checkpoint()).worst_seconds.unwrap().0),
+            candidate.storage_seconds.unwrap().0,
+        );
+        assert_close(
+            Ok(outcome(Scenario::all_reduce()).bus_bytes_per_second.unwrap().0),
+            candidate.bus_bytes_per_second.unwrap().0,
+        );
+        let design = opened.design();
+        let data = design.fabrics.iter().take(2).flat_map(|fabric| design.switches(fabric.id));
+        assert!(
+            data.map(|(group, _)| opened.catalog().model(&group.model).unwrap())
+                .all(|model| model.vendor == "Juniper")
+        );
+    }
+}
+
+#[test]
+fn with_no_design_to_meet_them_the_target_that_binds_is_named() {
+    let binding = |workload: Value, mut targets: Value| {
+        targets["vendors"] = json!(["Arista"]);
+        let search = searched(&brief(4, workload, targets), Effort::Shortcuts);
+        assert_eq!(search.winner(), None);
+        assert!(search.verdict.contains(search.binding[0].target.label()));
+        search.binding.iter().map(|miss| miss.target).collect::<Vec<_>>()
+    };
+    assert_eq!(binding(json!({}), json!({"budget": 1000})), [Target::Budget]);
+    // Four servers draw 40.8 kW by themselves.
+    assert_eq!(binding(json!({}), json!({"maximum_watts": 40_000})), [Target::Power]);
+    // Eight 400G ports carry 400 GB/s, and two carry a quarter of a checkpoint in no less than 14 s.
+    assert_eq!(binding(json!({}), json!({"bus_bytes_per_second": 500e9})), [Target::Collective]);
+    assert_eq!(binding(json!({"checkpoint_seconds": 10}), json!({})), [Target::Checkpoint]);
+}
+
+#[test]
+fn single_homed_servers_survive_no_leaf() {
+    let project = project(json!({
+        "servers": [{"model": "generic-gpu-1x400g", "count": 8}],
+        "fabrics": [{"role": "compute"}],
+        "targets": {"survival": "running", "vendors": ["Arista"]}
+    }));
+    let search = searched(&project, Effort::Shortcuts);
+    assert!(
+        search.binding[0].target == Target::Survival && search.binding[0].message.contains("strands 8 GPUs")
+    );
+}
+
+#[test]
+fn a_switch_with_no_price_never_wins_for_that() {
+    let mut project = compute("dgx-h100", 8, "7060x6-64pe", json!({}));
+    let mut free = Catalog::default().model("7060x6-64pe").unwrap().into_owned();
+    (free.id, free.price) = ("unpriced".to_owned(), None);
+    project.models.push(free);
+    project.questions.targets.vendors = vec!["Arista".to_owned()];
+    let uses_it = |own: &Candidate| own.design.groups.iter().any(|group| group.model == "unpriced");
+    for effort in [Effort::Shortcuts, Effort::Exhaustive] {
+        let search = searched(&project, effort);
+        assert!(!uses_it(winner(&search)));
+        assert!(
+            search
+                .front(Performance::Collective)
+                .into_iter()
+                .all(|place| !uses_it(&search.candidates[place]))
+        );
+    }
+    assert!(uses_it(winner(&searched(&priced(project, "unpriced", 100.0), Effort::Shortcuts))));
+}
+
+#[test]
+fn a_storage_fabric_must_carry_the_workloads_reads() {
+    let project =
+        brief(8, json!({"read_bytes_per_second_per_gpu": 8e9}), json!({"vendors": ["Asterfusion"]}));
+    let opened = project.with_design(winner(&searched(&project, Effort::Shortcuts)).design.clone());
+    let reads =
+        scenario(json!({"traffic": [{"kind": "dataset-read", "bytes": 64.0 * 8e9}], "routing": "spray"}));
+    assert!(simulate(&opened, &analyse(&opened), &reads).unwrap().traffic[0].worst_seconds.unwrap().0 <= 1.0);
+}
+
+#[test]
+fn a_search_that_cannot_start_says_why() {
+    let refusal = |project: &Project| search(project, Effort::Shortcuts, &mut |_, _| {}).unwrap_err().0;
+    assert!(refusal(&Project::empty("Empty")).starts_with("Add GPU servers"));
+    assert!(
+        refusal(&brief(2, json!({}), json!({"vendors": ["Junpier"]}))).ends_with("Did you mean `juniper`?")
+    );
+}

@@ -1,0 +1,131 @@
+//! Sweeps, their cliffs, and opening a point.
+
+use closplan_core::document::{Sweep, Variable};
+use closplan_core::what_if::{Curve, sweep};
+
+use super::*;
+
+fn attempt(project: &Project, variable: Variable, range: Option<(f64, f64)>) -> Result<Curve, Refusal> {
+    let (mut project, (from, to)) = (project.clone(), range.unzip());
+    project.questions.sweep = Sweep { variable, from, to };
+    sweep(&project, &analyse(&project), &mut |_, _| {})
+}
+
+fn cliffs(curve: &Curve, words: &str) -> Vec<f64> {
+    curve
+        .points
+        .iter()
+        .filter(|point| point.cliffs.iter().any(|cliff| cliff.contains(words)))
+        .map(|point| point.value)
+        .collect()
+}
+
+#[test]
+fn a_third_tier_comes_with_the_first_host_that_two_cannot_reach() {
+    // Two tiers of 8-port switches reach 8 × 4 hosts.
+    let start = compute("generic-gpu-1x400g", 8, "generic-8x400g", json!({"attach": "block"}));
+    let curve = attempt(&start, Variable::Gpus, Some((5.0, 100.0))).unwrap();
+    assert_eq!(cliffs(&curve, "goes to 3 tiers"), [33.0]);
+    for point in &curve.points {
+        assert_eq!(
+            (value(&point.readings, "gpus"), value(&point.readings, "compute_host_gbps")),
+            (Ok(point.value), Ok(point.value * 400.0))
+        );
+    }
+
+    let large = compute("generic-gpu-1x400g", 64, "generic-8x400g", json!({"attach": "block"}));
+    assert_eq!(
+        cliffs(&attempt(&large, Variable::Gpus, Some((16.0, 64.0))).unwrap(), "goes to 3 tiers"),
+        [33.0]
+    );
+}
+
+#[test]
+fn a_checkpoint_falls_with_the_nodes_until_the_servers_links_bind() {
+    let project = project(json!({
+        "servers": [{"model": "generic-gpu-8x400g", "count": 4}],
+        "storage": [{"model": "wekapod-nitro", "count": 8}],
+        "fabrics": [{"role": "storage", "leaf": "generic-64x400g", "routing": "spray"}]
+    }));
+    let curve = attempt(&project, Variable::StorageNodes, Some((8.0, 20.0))).unwrap();
+    for point in &curve.points {
+        assert_close(
+            value(&point.readings, "checkpoint_seconds"),
+            CHECKPOINT / (point.value * NODE).min(8.0 * LINK),
+        );
+    }
+    // Eight links carry what 12.25 nodes write.
+    assert_eq!(cliffs(&curve, "Checkpoint write becomes"), [13.0]);
+}
+
+#[test]
+fn a_cache_takes_nodes_away() {
+    let project = project(json!({
+        "servers": [{"model": "dgx-h100", "count": 32}],
+        "storage": [{"model": "wekapod-nitro"}],
+        "workload": {"read_bytes_per_second_per_gpu": 8e9},
+        "fabrics": [{"role": "storage", "leaf": "generic-64x400g"}]
+    }));
+    for point in attempt(&project, Variable::CacheHitRatio, Some((0.0, 0.6))).unwrap().points {
+        assert_close(value(&point.readings, "read_bytes_per_second"), 256.0 * 8e9 * (1.0 - point.value));
+        assert_eq!(
+            value(&point.readings, "storage_nodes"),
+            Ok((256.0 * 8.0 * (1.0 - point.value) / 71.0).ceil())
+        );
+    }
+}
+
+#[test]
+fn every_failed_link_takes_its_share_of_the_bisection() {
+    let curve = attempt(&example(), Variable::FailedLinks, Some((0.0, 24.0))).unwrap();
+    for point in &curve.points {
+        assert_eq!(value(&point.readings, "compute_bisection_gbps"), Ok((256.0 - point.value) * 400.0));
+    }
+    assert!(curve.notes.iter().any(|note| note.starts_with("No time changes")));
+}
+
+#[test]
+fn more_queue_pairs_help_hashing_and_more_loss_hurts() {
+    let mut project = compute("generic-gpu-1x400g", 32, "generic-8x400g", json!({"attach": "block"}));
+    project.scenarios = vec![scenario(json!({"traffic": [{"kind": "permutation"}]}))];
+    let ends = |variable| {
+        let points = attempt(&project, variable, None).unwrap().points;
+        [points.first(), points.last()]
+            .map(|point| value(&point.unwrap().readings, "permutation_seconds").unwrap())
+    };
+    let ([one, many], [little, much]) = (ends(Variable::QueuePairs), ends(Variable::LossRate));
+    assert!(many < one * 0.75 && much > little * 2.0, "{one} {many} {little} {much}");
+}
+
+#[test]
+fn an_opened_point_has_the_figures_that_were_charted_and_replaces_nothing() {
+    let mut project = project(
+        json!({"servers": [{"model": "dgx-h100", "count": 16}], "workload": {"read_bytes_per_second_per_gpu": 4e9}}),
+    );
+    project = apply(
+        &project,
+        &Edit::open_option(&project, compute("dgx-h100", 2, "sn5600", json!({})).design().clone()),
+    )
+    .unwrap();
+    project.shown = 0;
+    for variable in Variable::ALL {
+        let curve = attempt(&project, variable, None).unwrap();
+        let (place, last) = (curve.points.len() - 1, curve.points.last().unwrap());
+        let opened = apply(&project, &curve.open(place, &project)).unwrap();
+        assert_eq!(opened.options[..2], project.options, "{variable:?}");
+        let again = closplan_core::what_if::breakage(&opened, &analyse(&opened), &opened.scenario()).unwrap();
+        for reading in
+            again.after.readings.iter().filter(|own| Reading::find(&last.readings, &own.key).is_some())
+        {
+            assert_eq!(reading.value, value(&last.readings, &reading.key), "{variable:?} {}", reading.key);
+        }
+    }
+}
+
+#[test]
+fn a_sweep_that_cannot_change_anything_says_what_it_lacks() {
+    let refusal = |variable| attempt(&two_leaves(), variable, None).unwrap_err().0;
+    assert!(refusal(Variable::StorageNodes).starts_with("Add storage nodes"));
+    assert!(refusal(Variable::StorageRatio).contains("no storage fabric"));
+    assert!(refusal(Variable::CacheHitRatio).starts_with("The workload reads nothing"));
+}

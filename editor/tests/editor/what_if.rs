@@ -1,0 +1,167 @@
+use std::cell::RefCell;
+
+use closplan_core::analyse;
+use closplan_core::document::{Edit, Failure, Project, Variable, apply};
+use closplan_core::finding::Subject;
+use closplan_core::format::{read_file, write_file};
+use closplan_core::measure::Figures;
+use closplan_editor::forms::{Topic, commit, fields};
+use closplan_editor::jobs::{Answer, Engine, Job, decode, encode};
+use closplan_editor::what_if::edits::{
+    allowed_vendors, fail, fail_next, new_scenario, show_failures, toggle_vendor,
+};
+use closplan_editor::what_if::plots::sweep_plot;
+use closplan_editor::what_if::{Plot, Question, Study, Style};
+
+use crate::example;
+
+fn set(project: &Project, topic: Topic, label: &str, text: &str) -> Project {
+    apply(project, &commit(project, &topic, label, text).unwrap()).unwrap()
+}
+
+fn ask(project: &Project, question: Question, interim: impl Fn(String)) -> Study {
+    let message = encode(&question.input(project, &[0]), Job::Study(question));
+    match decode(&Engine::default().reply(&message, interim)) {
+        Some(Answer::Studied(study)) => study.unwrap(),
+        other => panic!("{other:?}"),
+    }
+}
+
+#[test]
+fn each_click_fails_one_more_until_none_is_left() {
+    let (mut project, figures) = (example(), analyse(&example()).summary.figures);
+    let spines =
+        Subject::Group(project.design().groups.iter().find(|group| group.name == "Spine").unwrap().id);
+    for _ in 0..4 {
+        project = apply(&project, &fail_next(&project, &figures, spines, false).unwrap()).unwrap();
+    }
+    assert_eq!(project.scenario().failures.iter().map(|own| own.index).collect::<Vec<_>>(), [0, 1, 2, 3]);
+    assert!(fail_next(&project, &figures, spines, false).unwrap_err().0.ends_with("nothing more to fail."));
+
+    for bundle in example().design().bundles.iter().flat_map(|bundle| [bundle.id; 2]) {
+        project =
+            apply(&project, &fail_next(&project, &figures, Subject::Bundle(bundle), false).unwrap()).unwrap();
+        let Study::Break(broken) = ask(&project, Question::Break, |_| {}) else { panic!() };
+        assert_eq!(broken.failures.last().unwrap().subjects, [Subject::Bundle(bundle)]);
+    }
+}
+
+#[test]
+fn scenarios_are_added_named_and_chosen_and_none_is_overwritten() {
+    let [first, second] = ["R01-01", "R01-02"].map(|rack| vec![Failure::of_rack(rack)]);
+    let mut project = apply(&example(), &show_failures(&example(), "One", &first)).unwrap();
+    project = apply(&project, &show_failures(&project, "Two", &second)).unwrap();
+    project = set(&apply(&project, &new_scenario(&project)).unwrap(), Topic::Naming, "Scenario name", "Two");
+    assert_eq!(
+        fields(&project, &Figures::default(), &Topic::Naming)[0].choices,
+        ["Scenario 1", "Two", "Two 2"]
+    );
+    assert_eq!(set(&project, Topic::Naming, "Scenario", "Scenario 1").scenario().failures, first);
+    assert_eq!(set(&project, Topic::Naming, "Scenario", "Two").scenario().failures, second);
+}
+
+#[test]
+fn every_setting_takes_back_the_text_that_it_shows_and_is_saved() {
+    let servers = example().design().groups[0].id;
+    let failures = [
+        Failure { link: Some(9), cable: true, ..Failure::of_device(servers, 3) },
+        Failure::of_rack("R01-02"),
+    ];
+    let mut start = apply(&example(), &fail(&example(), &failures)).unwrap();
+    for (label, text) in [
+        ("Budget", "$2.5M"),
+        ("Power limit", "700 kW"),
+        ("Bus bandwidth", "300 GB/s"),
+        ("Compute ratio", "3:2"),
+    ] {
+        start = set(&start, Topic::Targets, label, text);
+    }
+    for variable in Variable::ALL {
+        let mut project = set(&start, Topic::Sweep, "Vary", variable.title());
+        for field in &fields(&project, &Figures::default(), &Topic::Sweep)[1..] {
+            project = set(&project, Topic::Sweep, &field.label, &field.placeholder);
+        }
+        assert_eq!(read_file(&write_file(&project)).unwrap(), project);
+        for topic in [
+            Topic::Sweep,
+            Topic::Sampling,
+            Topic::Targets,
+            Topic::Naming,
+            Topic::Failure(0),
+            Topic::Failure(1),
+        ] {
+            let shown = fields(&project, &Figures::default(), &topic);
+            for field in &shown {
+                let again = set(&project, topic.clone(), &field.label, &field.value);
+                let is_reset = ["Vary", "What"].contains(&&field.label[..]);
+                assert!(is_reset || fields(&again, &Figures::default(), &topic) == shown, "{}", field.label);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_question_is_asked_again_only_for_what_it_rests_on() {
+    let renamed = apply(
+        &example(),
+        &Edit::Batch(vec![
+            Edit::Rename("Other".into()),
+            Edit::add_option(&example(), example().design().clone()),
+        ]),
+    )
+    .unwrap();
+    let failed = apply(&renamed, &fail(&renamed, &[Failure::of_rack("R01-01")])).unwrap();
+    let targeted = set(&renamed, Topic::Targets, "Budget", "1M");
+    for question in [
+        Question::Break,
+        Question::Rank,
+        Question::Sample,
+        Question::Compare,
+        Question::Sweep,
+        Question::Search,
+    ] {
+        let differs = |project: &Project| question.input(project, &[0]) != question.input(&example(), &[0]);
+        assert_eq!(
+            [&renamed, &failed, &targeted].map(differs),
+            [false, question == Question::Break, question == Question::Search]
+        );
+    }
+}
+
+#[test]
+fn the_last_vendor_cannot_be_ruled_out() {
+    let mut project = example();
+    let vendors = allowed_vendors(&project);
+    for (vendor, _) in &vendors[1..] {
+        project = apply(&project, &toggle_vendor(&project, vendor).unwrap()).unwrap();
+    }
+    assert_eq!(project.questions.targets.vendors, [vendors[0].0.clone()]);
+    assert!(toggle_vendor(&project, &vendors[0].0).is_err());
+}
+
+#[test]
+fn a_sweep_streams_its_points_and_is_plotted_inside_its_frame() {
+    let project = set(&set(&example(), Topic::Sweep, "Vary", "Storage nodes"), Topic::Sweep, "To", "16");
+    let lengths = RefCell::new(Vec::new());
+    let note = |message: String| {
+        if let Some(Answer::Progress(_, Some(Study::Sweep(curve)))) = decode(&message) {
+            lengths.borrow_mut().push(curve.points.len());
+        }
+    };
+    let Study::Sweep(curve) = ask(&project, Question::Sweep, note) else { panic!() };
+    assert_eq!(lengths.into_inner(), [1, 2, 3, 4, 5, 6, 7, 8]);
+
+    let plot = sweep_plot(&curve, "checkpoint_seconds").unwrap();
+    let floor = Plot::AREA.origin.y + Plot::AREA.size.y;
+    // Twice the nodes take half the time, and the axis starts from zero.
+    assert!(((floor - plot.dots[0].at.y) / (floor - plot.dots[8].at.y) - 2.0).abs() < 0.01);
+    assert_eq!((plot.dots[0].style, plot.dots[8].style), (Style::Ringed, Style::Plain));
+    assert_eq!(
+        plot.up.ticks.iter().map(|tick| &tick.1[..]).collect::<Vec<_>>(),
+        ["0", "5 s", "10 s", "15 s", "20 s"]
+    );
+    assert_eq!(
+        plot.across.ticks.iter().map(|tick| &tick.1[..]).collect::<Vec<_>>(),
+        ["8", "10", "12", "14", "16"]
+    );
+}

@@ -1,0 +1,63 @@
+// Times the what-if questions from the page's message to the worker's answer. It asserts no time.
+
+import { execFileSync } from "node:child_process";
+
+import { expect, test } from "./support/planner.js";
+
+const RUNS = 5;
+const servers = [{ model: "dgx-h100", count: 128 }];
+const BRIEFS = {
+  "WEKA, 15 s checkpoint": { servers, storage: [{ model: "wekapod-nitro" }], workload: { checkpoint_seconds: 15 } },
+  "Ceph, 1 GB/s a GPU": { servers },
+};
+const traffic = [{ kind: "checkpoint" }, { kind: "all-reduce" }];
+const failing = (role) => ({ scenarios: [{ traffic, failures: [{ role, tier: "spine" }] }] });
+const WORK = {
+  "One failure, compute spine": ["Break", failing("compute")],
+  "One failure, storage spine": ["Break", failing("storage")],
+  "All single failures": ["Rank", {}],
+  "Search, whole catalog": ["Search", {}],
+};
+
+function design(brief) {
+  const file = execFileSync(process.env.CLOSPLAN, ["new", "-"], { input: JSON.stringify(brief) });
+  const project = JSON.parse(file);
+  delete project.format;
+  delete project.version;
+  return project;
+}
+
+/** Runs in the page. Each run has a new worker, which has opened the design with nothing failed, as the view does. */
+async function timeOnce([project, changes, question]) {
+  const worker = new Worker("./worker_loader.js");
+  const answer = () => new Promise((resolve) => (worker.onmessage = ({ data }) => Array.isArray(data) || resolve(data)));
+  const ask = (input, asked) => {
+    worker.postMessage(JSON.stringify([input, { Study: asked }]));
+    return answer();
+  };
+  await answer();
+  await ask(project, "Break");
+  const start = performance.now();
+  const { Studied } = JSON.parse(await ask({ ...project, ...changes }, question));
+  const milliseconds = performance.now() - start;
+  worker.terminate();
+  return { milliseconds, isAnswered: question in Studied.Ok };
+}
+
+test("1,024 GPUs with max-min", async ({ planner }) => {
+  const rows = [["Work", ...Object.keys(BRIEFS)]];
+  for (const [name, [question, changes]] of Object.entries(WORK)) {
+    const row = [name];
+    for (const project of Object.values(BRIEFS).map(design)) {
+      const times = [];
+      while (times.length < RUNS) {
+        const { milliseconds, isAnswered } = await planner.page.evaluate(timeOnce, [project, changes, question]);
+        expect(isAnswered).toBe(true);
+        times.push(milliseconds);
+      }
+      row.push(`${Math.round(times.sort((left, right) => left - right)[Math.floor(RUNS / 2)])} ms`);
+    }
+    rows.push(row);
+  }
+  console.log(rows.map((row) => `| ${row.join(" | ")} |`).join("\n"));
+});

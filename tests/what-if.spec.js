@@ -1,0 +1,165 @@
+import { COMPUTE_SPINE, RAIL_LEAF, expect, test } from "./support/planner.js";
+
+/** Short ways to drive the What-if view. */
+function whatIf(planner) {
+  const { page } = planner;
+  const settings = page.getByRole("complementary", { name: "Settings" });
+  const field = (name) => settings.locator(`[name="${name}"]`);
+  return {
+    settings,
+    field,
+    region: (name) => page.getByRole("region", { name, exact: true }),
+    readings: (key) => page.locator(`[data-reading="${key}"] .reading`),
+    async ask(question) {
+      await planner.button("What-if").click();
+      await planner.button(question).click();
+    },
+    async type(name, text) {
+      await field(name).fill(text);
+      await field(name).press("Enter");
+    },
+  };
+}
+
+test("what if this fails: a spine from the canvas, named and carried by the link", async ({ planner }) => {
+  const view = whatIf(planner);
+  await planner.card(COMPUTE_SPINE).click();
+  await planner.button("Fail one").click();
+  await expect(view.readings("compute_bisection_gbps")).toHaveText(["102.4 Tb/s", "76.8 Tb/s"]);
+  await expect(view.readings("compute_oversubscription")).toHaveText(["1:1", "1.33:1"]);
+  await view.type("Speed left", "50%");
+  await expect(view.readings("compute_bisection_gbps").last()).toHaveText("89.6 Tb/s");
+  await expect(planner.page.locator(".damage")).toHaveText("1 slow");
+  await view.type("Scenario name", "<b>Slow</b> spine");
+
+  await planner.button("New scenario").click();
+  await planner.button("Fail one of GPU servers").press("Enter");
+  await expect(view.readings("stranded_gpus")).toHaveText(["0", "8"]);
+  await expect(view.readings("step_seconds").last()).toHaveText("Stalls");
+
+  const link = await planner.shareLink();
+  await planner.page.goto("about:blank");
+  await planner.open(link);
+  await view.ask("What if this fails?");
+  await view.field("Scenario").selectOption("<b>Slow</b> spine");
+  await expect(view.region("Before and after")).toContainText("Spine #1 (Compute fabric) at 50%");
+});
+
+test("a cable, one link and a rack are failed where they are shown", async ({ planner }) => {
+  const view = whatIf(planner);
+  await planner.card("Server leaf (Storage fabric)").dblclick();
+  await planner.dialog.getByRole("row").filter({ hasText: "Spine #2" }).first().getByRole("button", { name: "cable" }).click();
+  await expect(view.region("Before and after")).toContainText("Cable with 2 links, Server leaf #1 to Spine #2");
+  await view.field("Part").selectOption("One link");
+  await expect(view.readings("storage_bisection_gbps")).toHaveText(["9.6 Tb/s", "9.5 Tb/s"]);
+  await planner.button("Repair all").click();
+
+  await planner.button("Racks").click();
+  await planner.button("Fail rack R01-02").click();
+  await expect(view.region("Before and after").getByRole("status")).toHaveText("32 GPUs are stranded.");
+  await view.type("Rack", "R09-99");
+  await expect(planner.page.locator(".refusal")).toContainText("There is no rack “R09-99”");
+});
+
+test("what is the worst failure: ranked, and then drawn several at once", async ({ planner }) => {
+  const view = whatIf(planner);
+  await view.ask("What is the worst failure?");
+  await planner.settled();
+  const ranking = view.region("Single failures");
+  await expect(ranking.getByRole("status")).toContainText("512 GPUs are stranded");
+  await planner.button("Switches", ranking).click();
+  // Seven rails of eight carry the ring.
+  await expect(ranking.getByRole("row").nth(1)).toContainText(["Rail leaf #1 (Compute fabric)Ring all-reduce takes 14.3% longer.8"]);
+  await planner.button("Show: Rail leaf #1 (Compute fabric)").click();
+  await expect(view.readings("gpus_without_port")).toHaveText(["0", "64"]);
+
+  await view.ask("What is the worst failure?");
+  await planner.button("Several at once").click();
+  await view.field("Among").selectOption("storage nodes");
+  await view.type("Draws", "12");
+  await planner.settled();
+  // Six nodes of eight are left in every draw: 5.67 TB at 6 × 32 GB/s.
+  await expect(view.readings("checkpoint_seconds")).toHaveText(["22.1 s", ...Array(4).fill("29.5 s")]);
+  await expect(planner.page.locator(".dot")).toHaveCount(12);
+  await planner.page.locator(".dot").last().click();
+  await expect(view.readings("storage_nodes_down")).toHaveText(["0", "2"]);
+});
+
+test("A or B: forks side by side, with their parts and cables", async ({ planner }) => {
+  const view = whatIf(planner);
+  await view.ask("A or B?");
+  for (const fork of ["Compute at 2:1", "NVIDIA Quantum InfiniBand", "Storage over TCP", "Converged storage"]) {
+    await planner.button(fork, view.settings).click();
+  }
+  await planner.settled();
+  await expect(view.readings("compute_oversubscription")).toHaveText(["1:1", "2:1", "1:1", "1:1"]);
+  await expect(planner.page.locator('[data-part="qfx5240-64od"] .reading')).toHaveText(["12", "10", "0", "12"]);
+  await expect(view.region("Side by side").getByRole("row", { name: "Worst switch failure" })).toContainText("Rail leaf");
+  await expect(view.region("Cable changes").locator("summary").last()).toContainText("add 0 · move 0 · remove 0");
+  const { text } = await planner.download(() => planner.button("Download CSV").click());
+  expect(text).toContain("Compute at 2:1,Remove,");
+
+  await view.settings.getByRole("checkbox", { name: "Compare Storage over TCP" }).click();
+  await view.settings.getByRole("checkbox", { name: "Compare Converged storage" }).click();
+  await expect(view.region("Side by side").getByRole("columnheader").last()).toHaveText("Converged storage");
+  await planner.button("Open: Compute at 2:1").click();
+  await planner.expectCounts({ [COMPUTE_SPINE]: 2 });
+  await planner.page.getByRole("combobox", { name: "Shown option" }).selectOption("Option A");
+  await planner.expectCounts({ [COMPUTE_SPINE]: 4 });
+});
+
+test("how does it change: a sweep marks the cliff, and a point opens as an option", async ({ planner }) => {
+  const view = whatIf(planner);
+  await view.ask("How does it change?");
+  await view.type("To", "1,024");
+  await planner.settled();
+  await expect(view.region("Sweep").getByRole("list", { name: "Cliffs" })).toContainText("At 520: Compute fabric goes from 4 to 8 spines.");
+  await planner.page.getByRole("combobox", { name: "Charted figure" }).selectOption("Switches");
+  await planner.page.getByRole("button", { name: /^GPUs 520: / }).press("Enter");
+  await planner.expectCounts({ "GPU servers": 65, [RAIL_LEAF]: 16 });
+  await planner.button("Undo").click();
+  await planner.expectCounts({ "GPU servers": 64 });
+
+  await view.ask("How does it change?");
+  await view.field("Vary").selectOption("Storage nodes");
+  await expect(planner.button("Storage nodes 16: 11.1 s")).toBeVisible();
+});
+
+test("what should we buy: the cheapest design, why a cheaper one fails, and what binds", async ({ planner }) => {
+  const view = whatIf(planner);
+  await view.ask("What should we buy?");
+  for (const vendor of ["Arista", "Asterfusion", "NVIDIA"]) await view.settings.getByRole("checkbox", { name: vendor }).click();
+  await view.type("Checkpoint within", "15 s");
+  await view.type("Compute ratio", "1:1");
+  await planner.settled();
+  const chosen = view.region("Chosen design");
+  // 5.67 TB in 15 s takes 11.8 nodes of 32 GB/s.
+  await expect(chosen).toContainText("12 storage nodes on Juniper");
+  await expect(chosen).toContainText("Why the next cheaper one fails");
+  await expect(view.region("Search")).toContainText("rests on estimated prices");
+
+  await view.type("Budget", "$100k");
+  await expect(view.region("Search").getByRole("status")).toContainText("What binds is the budget", { timeout: 30_000 });
+  await planner.button("Undo").click();
+  await planner.settled();
+  await chosen.getByRole("button", { name: /^Open/ }).click();
+  await planner.expectCounts({ Storage: 12 });
+  await expect(planner.figure("checkpoint")).toHaveText("14.8 s");
+  await expect(planner.figure("compute")).toHaveText("1:1");
+});
+
+test("long work streams in, can be cancelled, and leaves the canvas free", async ({ planner }) => {
+  const view = whatIf(planner);
+  await view.ask("What is the worst failure?");
+  await planner.button("Several at once").click();
+  await view.type("Draws", "2000");
+  await expect(view.region("Random failures").getByRole("status")).toContainText(/ of (80|160|240|320) draws/, { timeout: 30_000 });
+  await expect(planner.page.getByRole("progressbar", { name: "Modelling" })).toBeVisible();
+  await planner.button("Cancel").click();
+  await expect(planner.page.getByText("The results below are incomplete")).toBeVisible();
+  await planner.button("Run it again").click();
+  await planner.button("Design").click();
+  await planner.card("GPU servers").click();
+  await planner.type("Count", "32");
+  await expect(planner.figure("gpus")).toHaveText("256");
+});
