@@ -67,9 +67,6 @@ fn tables(curve: &Curve) -> String {
             readings.iter().map(|own| optional(Reading::find(&point.readings, &own.key).map(Reading::shown)));
         [unit.show(point.value)].into_iter().chain(cells).collect()
     });
-    let cliffs = curve
-        .points
-        .iter()
-        .flat_map(|point| point.cliffs.iter().map(|cliff| format!("At {}: {cliff}", unit.show(point.value))));
+    let cliffs = curve.cliffs().into_iter().map(|(place, change)| format!("{place}: {change}"));
     [grid("Sweep", header, rows), list("Cliffs", cliffs), list("Notes", curve.notes.clone())].concat()
 }

@@ -129,6 +129,10 @@ fn differences(quotes: &[Quote]) -> Vec<PartDifference> {
         (part.quantities[index], part.costs[index]) = (line.quantity(), own.cost());
     }
     parts.retain(|part| part.quantities.iter().any(|quantity| *quantity != part.quantities[0]));
-    parts.sort_by_key(|part| part.kind);
+    // The lengths of one cable go together, the shortest first.
+    parts.sort_by_cached_key(|PartDifference { kind, description, .. }| {
+        let (name, last) = description.rsplit_once(", ").unwrap_or((description, ""));
+        (*kind, name.to_owned(), last.trim_end_matches(" m").parse::<f64>().map_or(0, f64::to_bits))
+    });
     parts
 }

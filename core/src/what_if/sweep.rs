@@ -15,7 +15,7 @@ use crate::size::size;
 use crate::{Analysis, Refusal};
 
 /// A sweep finds the exact place of this many steps in hardware, the largest first.
-const MOST_REFINED: usize = 4;
+const MOST_REFINED: usize = 6;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Curve {
@@ -25,6 +25,8 @@ pub struct Curve {
     /// The design's own value.
     pub present: Option<f64>,
     pub notes: Vec<String>,
+    /// The least step between two values.
+    grain: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -53,8 +55,13 @@ pub fn sweep(project: &Project, analysis: &Analysis, watch: Watch<Curve>) -> Res
     if matches!(dial.variable, Variable::Gpus | Variable::StorageNodes) {
         add_edges(&dial, &mut values);
     }
-    let mut curve =
-        Curve { variable: dial.variable, points: Vec::new(), present: dial.present(), notes: Vec::new() };
+    let mut curve = Curve {
+        variable: dial.variable,
+        points: Vec::new(),
+        present: dial.present(),
+        notes: Vec::new(),
+        grain: dial.grain.unwrap_or(0.0),
+    };
     let mut last: Option<Character> = None;
     for (index, &value) in values.iter().enumerate() {
         let changed = match dial.set(value) {
@@ -191,6 +198,20 @@ fn cliffs(before: Option<&Character>, after: &Character) -> Vec<String> {
 }
 
 impl Curve {
+    /// Each cliff with where it lies: `At 520`, or where that is not known exactly, `Between 720 and 968`.
+    pub fn cliffs(&self) -> Vec<(String, String)> {
+        let unit = self.variable.unit();
+        let before = [None].into_iter().chain(self.points.iter().map(Some));
+        let cliffs = before.zip(&self.points).filter(|(_, point)| !point.cliffs.is_empty());
+        let place = |before: Option<&Point>, point: &Point| match before {
+            Some(before) if point.value - before.value > self.grain => {
+                format!("Between {} and {}", unit.show(before.value), unit.show(point.value))
+            }
+            _ => format!("At {}", unit.show(point.value)),
+        };
+        cliffs.map(|(before, point)| (place(before, point), point.cliffs.join(" "))).collect()
+    }
+
     /// The edit that opens a point: as a new option or scenario, or with another workload. It replaces no design.
     pub fn open(&self, place: usize, project: &Project) -> Edit {
         let Some(point) = self.points.get(place) else { return Edit::Batch(Vec::new()) };

@@ -7,8 +7,8 @@ use super::plot::{Scale, path};
 use super::{Dot, Plot, Style};
 use crate::canvas::Point;
 
-/// Captions of posts that are closer than this many pixels would overlap.
-const CROWDED: f64 = 16.0;
+/// Captions of posts that are closer than this many pixels would overlap, so they share one.
+const CROWDED: f64 = 28.0;
 
 /// Where a reading goes: with no value, at the edge that is worse.
 fn height(scale: Scale, reading: &Reading) -> f64 {
@@ -61,9 +61,12 @@ pub fn sweep_plot(curve: &Curve, key: &str) -> Option<Plot> {
         let x = across.at(point.value);
         if !point.cliffs.is_empty() {
             cliffs += 1;
-            let is_crowded =
-                plot.posts.iter().any(|(other, caption)| !caption.is_empty() && x - other < CROWDED);
-            plot.posts.push((x, if is_crowded { String::new() } else { cliffs.to_string() }));
+            let near =
+                plot.posts.iter_mut().find(|(other, caption)| !caption.is_empty() && x - other < CROWDED);
+            let shared = near.map(|(_, caption)| {
+                *caption = format!("{}–{cliffs}", caption.split('–').next().unwrap_or_default())
+            });
+            plot.posts.push((x, shared.map_or(cliffs.to_string(), |()| String::new())));
         }
         through.push(reading.and_then(|own| Some(Point::new(x, up.at(own.value.ok()?)))));
         let Some(reading) = reading.filter(|own| own.value != Err(Gap::Absent)) else { continue };

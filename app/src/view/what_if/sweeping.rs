@@ -49,8 +49,9 @@ fn panel(
         .get()
         .filter(|key| readings.iter().any(|own| own.key == *key))
         .unwrap_or_else(|| usual_swept(curve));
-    let cliffs = curve.points.iter().filter(|point| !point.cliffs.is_empty());
-    let cliffs: Vec<_> = cliffs.map(|point| view! { <li><b>{format!("At {}: ", unit.show(point.value))}</b>{point.cliffs.join(" ")}</li> }).collect();
+    let cliffs =
+        curve.cliffs().into_iter().map(|(place, change)| view! { <li><b>{place}": "</b>{change}</li> });
+    let cliffs: Vec<_> = cliffs.collect();
     let none = (cliffs.is_empty() && is_final(state))
         .then(|| view! { <p class="hint">"There is none in this range."</p> });
     let rows = curve.points.iter().map(|point| {
@@ -59,7 +60,7 @@ fn panel(
     });
     view! {
         <section class="panel" aria-label="Sweep">
-            <header class="verdict-line"><h2>{format!("{} against", curve.variable.title())}</h2>{reading_choice(&readings, &key, chosen)}</header>
+            <header class="verdict-line">{reading_choice(&readings, &key, chosen)}<h2>{format!("against {}", curve.variable.title())}</h2></header>
             {sweep_plot(curve, &key).map(|own| plot(own, None, open))}
             <p class="hint">"Click a point to open it, as a new option or scenario. The diamond is the design as it is, and dashed lines are cliffs."</p>
             <h3>"Cliffs"</h3>

@@ -93,8 +93,13 @@ fn notes(space: &Space, candidate: &Candidate) -> Vec<String> {
                 .to_owned(),
         );
     }
-    let rail_only = summary.findings.iter().any(|finding| finding.code == Code::RailOnly);
-    let is_thin = rail_only || candidate.oversubscription.is_some_and(|ratio| ratio.exceeds(Ratio::ONE));
+    if summary.findings.iter().any(|finding| finding.code == Code::RailOnly) {
+        notes.push(
+            "This design has no compute spines. Traffic changes rail inside the servers, and it cannot grow past one leaf a rail. Set a compute ratio to require spines."
+                .to_owned(),
+        );
+    }
+    let is_thin = candidate.oversubscription.is_some_and(|ratio| ratio.exceeds(Ratio::ONE));
     if targets.collective == TrafficKind::AllReduce && is_thin {
         notes.push(
             "One job's ring all-reduce hardly crosses the spines, so it rewards no uplinks. For mixed or expert-parallel jobs, hold the design to an all-to-all or limit its oversubscription."
