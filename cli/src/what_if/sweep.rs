@@ -3,7 +3,7 @@
 use clap::Args;
 use closplan_core::document::{Edit, Questions, Sweep, Variable, apply};
 use closplan_core::what_if::{Curve, Reading, Unit, sweep};
-use closplan_core::{Refusal, analyse};
+use closplan_core::{Refusal, analyse, typed};
 use serde_json::{Value, json};
 
 use super::{figures, word};
@@ -17,17 +17,25 @@ pub struct Sweeping {
     /// gpus, compute-ratio, storage-ratio, storage-nodes, cache-hit-ratio, queue-pairs, loss-rate or failed-links
     #[arg(value_parser = word::<Variable>)]
     variable: Variable,
-    /// The first value. A share is written as 0.02
-    #[arg(long, value_name = "VALUE")]
+    /// The first value, such as 512, 3:1, 0.02 or 2%
+    #[arg(long, value_name = "VALUE", value_parser = bound)]
     from: Option<f64>,
     /// The last value
-    #[arg(long, value_name = "VALUE")]
+    #[arg(long, value_name = "VALUE", value_parser = bound)]
     to: Option<f64>,
     /// A JSON file, or `-` [default: the design's own]
     #[arg(long, value_name = "FILE")]
     scenario: Option<String>,
     #[command(flatten)]
     pricing: Pricing,
+}
+
+fn bound(text: &str) -> Result<f64, Refusal> {
+    match text {
+        _ if text.contains(':') => typed::ratio(text).map(|ratio| ratio.0),
+        _ if text.contains('%') => typed::percent(text),
+        _ => text.parse().or_else(|_| typed::amount(text)),
+    }
 }
 
 impl Sweeping {

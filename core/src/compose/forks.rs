@@ -87,6 +87,7 @@ impl Fork {
         }
         let changed = self.changed(&start)?;
         let forked = apply(&changed, &retier(&changed, &start))?;
+        let forked = apply(&forked, &keep_second_spines(&forked, &start))?;
         match first_error(&forked).filter(|_| first_error(&start).is_none()) {
             Some(error) => Err(Refusal(format!("{} cannot be built. {error}", self.title()))),
             None => Ok(Design { name: Some(self.title()), ..forked.design().clone() }),
@@ -116,6 +117,25 @@ impl Fork {
         };
         apply(project, &edit)
     }
+}
+
+/// A saving that comes from giving up the second spine would not be like for like.
+fn keep_second_spines(forked: &Project, start: &Project) -> Edit {
+    let has_several = |project: &Project| -> Vec<(GroupId, bool)> {
+        let design = project.provision().pin(project.design());
+        let plan = size(project.catalog(), &design);
+        let spines =
+            design.groups.iter().zip(&plan.groups).filter(|(group, _)| group.tier() == Some(Tier::Spine));
+        let planes = |id| design.fabric_of(id).map_or(1, |fabric| fabric.planes);
+        spines.map(|(group, own)| (group.id, own.devices() > planes(group.id))).collect()
+    };
+    let before = has_several(start);
+    let lone =
+        has_several(forked).into_iter().filter(|(id, several)| !several && before.contains(&(*id, true)));
+    let groups = lone.filter_map(|(id, _)| forked.design().group(id));
+    Edit::Batch(
+        groups.map(|group| Edit::PutGroup(group.with_settings(|own| own.at_least = Some(2)))).collect(),
+    )
 }
 
 fn first_error(project: &Project) -> Option<String> {

@@ -97,8 +97,15 @@ impl Inventory<'_> {
             }
             Element::Link(link) | Element::Cable(link) => {
                 let (own, links) = (self.link(link), self.links(element).len() as u32);
+                // A host's links to a converged fabric would otherwise have one name.
+                let is_converged =
+                    self.fabric(link).is_some_and(|fabric| self.design.roles(fabric).len() > 1);
+                let role = self
+                    .role(link)
+                    .filter(|_| is_converged)
+                    .map_or(String::new(), |role| format!("{} ", role.label()));
                 let what = match element {
-                    Element::Link(_) => format!("{} link", own.speed.port_speed()),
+                    Element::Link(_) => format!("{} {role}link", own.speed.port_speed()),
                     _ => format!("Cable with {}", counted(links, "link", "links")),
                 };
                 let upper = self.device_title(own.upper.group.into(), own.upper.device);

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::cable_changes::cable_changes;
 use super::rig::Rig;
 use super::scorecard::{alike, quote, scorecard};
-use super::{CableChanges, Effort, ElementKind, Ranked, Reading, Watch, add_notes, rank};
+use super::{Better, CableChanges, Effort, ElementKind, Ranked, Reading, Unit, Watch, add_notes, rank};
 use crate::Refusal;
 use crate::analysis::analyse_trial;
 use crate::bom::Quote;
@@ -81,7 +81,7 @@ pub fn compare(
         let serious = analysis.summary.findings.iter().filter(|finding| finding.severity < Severity::Note);
         comparison.options.push(Column {
             name: name.clone(),
-            readings: scorecard(&rig),
+            readings: scorecard(&rig).into_iter().map(without_guests_as_gain).collect(),
             findings: serious.map(|finding| Finding { fix: None, ..finding.clone() }).collect(),
             worst: None,
             cables: own
@@ -94,6 +94,7 @@ pub fn compare(
         watch(BUILDING * share * (index + 1) as f64, &|| comparison.clone());
     }
     drop(baseline);
+    comparison.notes.extend(unchanged_times(&comparison.options));
     for (index, project) in projects.iter().enumerate() {
         let analysis = analyse_trial(project);
         let mut report = |done: f64, _: &dyn Fn() -> _| {
@@ -107,6 +108,30 @@ pub fn compare(
         comparison.options[index].worst = Some([failures.first().cloned(), switch.cloned()]);
     }
     Ok(comparison)
+}
+
+/// A converged fabric's bandwidth counts other roles' ports too, so more of it is no gain.
+fn without_guests_as_gain(reading: Reading) -> Reading {
+    let has_guests = reading.unit == Unit::Gbps && !reading.remark.is_empty();
+    Reading { better: if has_guests { Better::Neither } else { reading.better }, ..reading }
+}
+
+fn unchanged_times(options: &[Column]) -> Option<String> {
+    let (first, others) = options.split_first()?;
+    let times =
+        || first.readings.iter().filter(|reading| reading.unit == Unit::Seconds && reading.value.is_ok());
+    let is_as_fast = |other: &&Column| {
+        times().all(|own| Reading::find(&other.readings, &own.key).is_some_and(|other| other.is_same(own)))
+    };
+    let names: Vec<&str> = others.iter().filter(is_as_fast).map(|other| other.name.as_str()).collect();
+    (!names.is_empty() && times().next().is_some()).then(|| {
+        format!(
+            "The times are those of {} for: {}. This traffic is limited by something that they share. An all-to-all \
+             loads the spines, and the Storage view shows what a protocol does to latency and to one server's rate.",
+            first.name,
+            names.join(", ")
+        )
+    })
 }
 
 fn differences(quotes: &[Quote]) -> Vec<PartDifference> {

@@ -38,11 +38,14 @@ impl Impact {
         let slowest = ratios(Unit::Seconds).max_by(|left, right| left.0.total_cmp(&right.0));
         let narrowest = ratios(Unit::Gbps).min_by(|left, right| left.0.total_cmp(&right.0));
         let stalled = readings.iter().find(|reading| reading.value == Err(Gap::Stalls));
-        let sentence = if reach.is_storage_offline {
+        let stranded = format!("{} stranded", counted(reach.stranded_gpus, "GPU is", "GPUs are"));
+        let mut sentence = if reach.is_storage_offline {
             let down = counted(reach.storage_nodes_down, "node is", "nodes are");
-            format!("Storage goes offline: {down} down, which its protection cannot bear.")
+            let start =
+                if reach.stranded_gpus > 0 { format!("{stranded}, and storage") } else { "Storage".into() };
+            format!("{start} goes offline: {down} down or cut off, which its protection cannot bear.")
         } else if reach.stranded_gpus > 0 {
-            format!("{} stranded.", counted(reach.stranded_gpus, "GPU is", "GPUs are"))
+            format!("{stranded}.")
         } else if let Some(stalled) = stalled {
             format!("{} stalls: some flows have no path.", stalled.label)
         } else if let Some((ratio, job)) = slowest.filter(|(ratio, _)| *ratio > 1.0 + NOTICEABLE) {
@@ -53,6 +56,11 @@ impl Impact {
             "No job is slowed.".to_owned()
         };
         let halted_gpus = if reach.is_storage_offline { gpus } else { reach.stranded_gpus };
+        let is_split =
+            |(share, figure): (f64, &Reading)| share == 0.0 && figure.key == "compute_bisection_gbps";
+        if halted_gpus == 0 && stalled.is_none() && ratios(Unit::Gbps).any(is_split) {
+            sentence += " With no path between rails, this holds only if the job's library changes rail inside the servers.";
+        }
         Self {
             stranded_gpus: reach.stranded_gpus,
             is_storage_offline: reach.is_storage_offline,

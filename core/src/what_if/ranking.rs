@@ -10,6 +10,7 @@ use super::{Effort, ElementKind, Impact, Reading, Watch};
 use crate::damage::Element;
 use crate::document::{Failure, Project, Scenario};
 use crate::flow::port_loads;
+use crate::random::hash;
 use crate::{Analysis, Refusal};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,7 +26,7 @@ pub struct Ranking {
     pub refusal: Option<Refusal>,
 }
 
-/// Failures of one group or bundle that have the same impact.
+/// Failures of one group or bundle, or of racks with like contents, that have the same impact.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Ranked {
     pub kind: ElementKind,
@@ -127,12 +128,17 @@ pub(super) fn cases(rig: &Rig, elements: &[Element], effort: Effort) -> Vec<Case
 }
 
 /// Only failures that are equal in this share a row.
-fn family(rig: &Rig, element: Element) -> (ElementKind, usize) {
+fn family(rig: &Rig, element: Element) -> (ElementKind, u64) {
     let member = match element {
-        Element::Device(group, _) => group,
+        Element::Device(group, _) => group as u64,
         Element::Link(link) | Element::Cable(link) => rig.inventory.link(link).bundle.into(),
         Element::Plane(fabric, _) => fabric.0.into(),
-        Element::Rack(_) => 0,
+        Element::Rack(_) => {
+            let mut groups: Vec<u64> =
+                rig.inventory.devices(element).iter().map(|(group, _)| *group as u64).collect();
+            groups.sort_unstable();
+            hash(&groups)
+        }
     };
     (rig.inventory.kind(element), member)
 }

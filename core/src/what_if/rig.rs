@@ -5,12 +5,16 @@ use super::timing::{Part, split};
 use super::{Better, Gap, Impact, Reading, Unit, add_notes};
 use crate::catalog::Role;
 use crate::damage::{Damage, Inventory};
-use crate::document::{Between, Fabric, Project, Scenario, Traffic};
+use crate::document::{Between, Fabric, Project, Scenario, Traffic, TrafficKind};
 use crate::flow::{Depth, Outcome, Trial, run_trial};
 use crate::measure::{Usage, fabric_figures};
 use crate::provision::{Layer, Provision};
 use crate::units::Gbps;
 use crate::{Analysis, Refusal};
+
+pub(super) const RAIL_CHANGE: &str = "An all-to-all crosses the spines wherever some are up, and changes rail inside the \
+    servers only where none are. So rails with no spines can beat rails with few. A library that always changes rail \
+    inside the servers would put less on the spines.";
 
 pub(super) type Run = Result<Outcome, Refusal>;
 
@@ -94,6 +98,8 @@ impl<'a> Rig<'a> {
                 run.as_ref().map_or_else(|refusal| vec![refusal.0.clone()], |own| own.notes.clone()),
             );
         }
+        let mut traffic = self.parts.iter().flat_map(|part| &part.scenario.traffic);
+        notes.extend(traffic.any(|own| own.kind == TrafficKind::AllToAll).then(|| RAIL_CHANGE.to_owned()));
         if self.runs.iter().flatten().any(|outcome| outcome.seeds > 1) {
             notes.push(
                 "Hashing or the traffic is random, so times are means over seeds. A small change may be chance, and can go either way."
@@ -136,8 +142,15 @@ impl<'a> Rig<'a> {
             let remark =
                 if guests.is_empty() { String::new() } else { format!("with {}", guests.join(" and ")) };
             let ratio = own.oversubscription.map(|ratio| ratio.0);
+            // Losing hosts lowers the ratio, which is no gain.
+            let is_eased = ratio.zip(built.oversubscription).is_some_and(|(own, built)| own < built.0);
             let figures = [
-                ("oversubscription", "worst leaf", (Unit::Ratio, Better::Lower), ratio),
+                (
+                    "oversubscription",
+                    "worst leaf",
+                    (Unit::Ratio, if is_eased { Better::Neither } else { Better::Lower }),
+                    ratio,
+                ),
                 ("bisection_gbps", "bisection", rate(), gbps(own.bisection)),
                 ("host_gbps", "host bandwidth", rate(), gbps(own.host_bandwidth)),
             ];

@@ -17,6 +17,7 @@ pub(super) fn quote(project: &Project, summary: &Summary) -> Quote {
 pub(super) fn alike(options: &[(String, Project)]) -> Vec<Project> {
     let own = |own: &Project| Project {
         models: own.models.clone(),
+        saved_catalog: own.saved_catalog.clone(),
         ..options[0].1.with_design(own.design().clone())
     };
     options.iter().map(|(_, project)| own(project)).collect()

@@ -174,3 +174,14 @@ fn draws_of_two_switches_follow_the_combinatorics_and_their_seed() {
     assert_ne!(sampled(Sampling { seed: 8, ..few }).unwrap().samples, found.samples[..20]);
     assert!(sampled(Sampling { at_once: 7, ..few }).unwrap_err().0.contains("the design has 6"));
 }
+
+#[test]
+fn a_job_that_outlives_every_spine_says_what_it_rests_on() {
+    let after = |spines: u32| {
+        let failures: Vec<Value> =
+            (0..spines).map(|index| json!({"tier": "spine", "index": index})).collect();
+        let failed = scenario(json!({"traffic": [{"kind": "all-reduce"}], "failures": failures, "seeds": 1}));
+        breakage(&example(), &analyse(&example()), &failed).unwrap().after.sentence
+    };
+    assert_eq!([3, 4].map(|spines| after(spines).contains("changes rail inside the servers")), [false, true]);
+}

@@ -135,8 +135,16 @@ fn options_keep_their_names_and_the_shown_one_through_removal_and_a_link() {
     let project = apply(&project, &Edit::Batch(vec![Edit::ShowOption(2), Edit::RemoveOption(0)])).unwrap();
     let names: Vec<String> = project.each_option().into_iter().map(|(name, _)| name).collect();
     assert_eq!((names, project.shown), (vec!["Option B".to_owned(), "Option C".to_owned()], 1));
-    assert_eq!(read_link(&write_link(&project)).unwrap(), project);
+    assert_eq!(read_link(&write_link(&project, None)).unwrap().project, project);
     assert!(
         apply(&example(), &Edit::RemoveOption(0)).is_err() && apply(&project, &Edit::ShowOption(2)).is_err()
     );
+}
+
+#[test]
+fn another_vendor_keeps_a_second_spine_and_equal_times_are_explained() {
+    let comparison = compared(&forked(&forked(&example(), "Arista 7060X6"), "Compute at 2:1"));
+    let worst_switch = comparison.options[1].worst.as_ref().unwrap()[1].as_ref().unwrap();
+    assert!(!worst_switch.impact.halts, "{}", worst_switch.title);
+    assert!(comparison.notes.iter().any(|note| note.contains("Compute at 2:1. This traffic is limited")));
 }

@@ -140,3 +140,13 @@ fn every_row_names_a_failure_that_does_what_the_row_says() {
     // Compute has 512 host links and 256 uplinks. Storage has 128 and 64 for the servers, and 16 and 16 for the nodes.
     assert_eq!(seen, 512 + 256 + 128 + 64 + 16 + 16);
 }
+
+#[test]
+fn unlike_racks_and_ports_have_rows_and_names_of_their_own() {
+    let project = template("small-converged").unwrap().project().unwrap();
+    let rows = ranked(&project, &project.scenario(), Effort::Shortcuts).failures;
+    let has = |words: &str| rows.iter().any(|row| row.title.contains(words));
+    assert!(has("(3 switches)") && has("(4 servers)") && has("compute link") && has("storage link"));
+    // The rack of switches cuts off all 32 GPUs, and with them the drives that they pool.
+    assert!(rows[0].impact.sentence.starts_with("32 GPUs are stranded, and storage goes offline"));
+}

@@ -140,8 +140,10 @@ pub fn search_plot(search: &Search, project: &Project, axis: Performance) -> Opt
     let points: Vec<(usize, f64, f64)> =
         places.filter_map(|(id, own)| Some((id, own.cost().value.0, own.performance(axis)?))).collect();
     points.first()?;
-    let (across, money) =
-        (Scale::across(points.iter().map(|own| own.1), false), Unit::Money(search.currency.clone()));
+    let (across, money) = (
+        Scale::across(points.iter().map(|own| own.1).chain(search.present.map(|cost| cost.0)), false),
+        Unit::Money(search.currency.clone()),
+    );
     let up = Scale::up(points.iter().map(|own| own.2).chain(target));
     let dot = |&(id, cost, value): &(usize, f64, f64)| {
         let own = &search.candidates[id];
@@ -166,11 +168,11 @@ pub fn search_plot(search: &Search, project: &Project, axis: Performance) -> Opt
         across: across.axis("Cost without the servers", &money),
         up: up.axis(&performance_title(project, axis), &unit),
         line: path(steps.map(Some)),
-        posts: targets
-            .budget
-            .iter()
-            .filter(|own| across.spans(own.0))
-            .map(|own| (across.at(own.0), "Budget".to_owned()))
+        posts: [(targets.budget, "Budget"), (search.present, "This design")]
+            .into_iter()
+            .filter_map(|(cost, label)| {
+                Some((across.at(cost.filter(|cost| across.spans(cost.0))?.0), label.to_owned()))
+            })
             .collect(),
         levels: target.iter().map(|value| (up.at(*value), "Target".to_owned())).collect(),
         dots,

@@ -81,7 +81,7 @@ fn every_setting_takes_back_the_text_that_it_shows_and_is_saved() {
         for field in &fields(&project, &Figures::default(), &Topic::Sweep)[1..] {
             project = set(&project, Topic::Sweep, &field.label, &field.placeholder);
         }
-        assert_eq!(read_file(&write_file(&project)).unwrap(), project);
+        assert_eq!(read_file(&write_file(&project)).unwrap().project, project);
         for topic in [
             Topic::Sweep,
             Topic::Sampling,

@@ -1,6 +1,7 @@
 //! "A or B?"
 
 use closplan_core::document::Edit;
+use closplan_core::document::Project;
 use closplan_core::units::{Money, thousands};
 use closplan_core::what_if::{CableChange, CableChanges, Column, Comparison, PartDifference, Reading};
 use closplan_editor::jobs::Job;
@@ -115,12 +116,10 @@ fn parts(comparison: &Comparison) -> AnyView {
 
 fn cables(state: State, comparison: &Comparison) -> AnyView {
     let download = move || {
-        state
-            .results
-            .studying
-            .project()
-            .into_iter()
-            .for_each(|own| state.results.ask_about(&own, Job::CableChangesFile))
+        if let Some(own) = state.results.studying.project() {
+            let name = state.project.get_untracked().name.clone();
+            state.download_table(Project { name, ..Project::clone(&own) }, Job::CableChangesFile);
+        }
     };
     let each = comparison.options.iter().filter_map(|own| Some(changes(&own.name, own.cables.as_ref()?)));
     view! {

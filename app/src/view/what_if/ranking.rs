@@ -26,6 +26,7 @@ pub fn page(state: State, answer: Answer) -> Page {
         <h3>"How they are ranked"</h3>
         <p class="hint">
             "By the GPUs that are halted, then by how much longer the worst-hit job takes, then by the bandwidth that is lost. "
+            "Bandwidth left is the lowest share that any fabric keeps of its bisection or host bandwidth. "
             "Failures that the wiring and the traffic cannot tell apart are solved once. The management network is left out."
         </p>
     };
@@ -79,7 +80,7 @@ fn row(state: State, row: &Ranked) -> AnyView {
             <th scope="row">{row.title.clone()}</th>
             <td><span class="effect">{mark(severity(row))}{row.impact.sentence.clone()}</span></td>
             <td class="number">{thousands(row.count)}</td>
-            <td class="number">{percent(row.impact.bandwidth_kept)}</td>
+            <td class="number">{if row.impact.is_storage_offline { "–".to_owned() } else { percent(row.impact.bandwidth_kept) }}</td>
             <td class="number">{action(state, "Show", row.title.clone(), show)}</td>
         </tr>
     }

@@ -110,11 +110,13 @@ fn panel(
         .with(|titles| search.candidates.iter().position(|own| Some(&own.titles) == titles.as_ref()));
     let chosen = picked.or(search.winner());
     let verdict = if search.verdict.is_empty() { "Searching…".to_owned() } else { search.verdict.clone() };
-    let counts = format!(
-        "The search covers {} designs. It wired, fitted and modelled the best {}.",
-        thousands(search.space),
-        thousands(search.candidates.len() as u64)
-    );
+    let mut counts = format!("The search covers {} designs.", thousands(search.space));
+    if !search.candidates.is_empty() {
+        counts += &format!(
+            " It wired, fitted and modelled the best {}.",
+            thousands(search.candidates.len() as u64)
+        );
+    }
     view! {
         <section class="panel" aria-label="Search">
             <h2 role="status" class:halts=!search.binding.is_empty()>{verdict}</h2>

@@ -38,6 +38,8 @@ pub struct Search {
     /// How many designs the search covers.
     pub space: u64,
     pub currency: String,
+    /// What the design that the search started from costs, counted as a candidate's is.
+    pub present: Option<Money>,
     pub verdict: String,
     /// Where no design meets the targets, those that stand in the way, each with its nearest miss.
     pub binding: Vec<Miss>,

@@ -15,6 +15,7 @@ use crate::units::{Ratio, counted};
 const RATIOS: [Ratio; 3] = [Ratio(1.0), Ratio(2.0), Ratio(3.0)];
 
 pub(super) struct Space<'a> {
+    pub given: &'a Project,
     /// With one design, whose counts of hosts are pinned.
     pub project: Project,
     catalog: Catalog<'a>,
@@ -76,7 +77,7 @@ impl<'a> Space<'a> {
 
         let start = Design { name: None, template: None, assumptions: Vec::new(), ..given.design().clone() };
         let mut space =
-            Self { project: given.with_design(start), catalog, sides: Vec::new(), notes: Vec::new() };
+            Self { given, project: given.with_design(start), catalog, sides: Vec::new(), notes: Vec::new() };
         space.move_other_fabrics(&allowed)?;
         let counts = counts(&space.project);
         let design = &space.project.provision().pin(space.project.design());

@@ -1,17 +1,20 @@
 //! What a finished search comes to, and how far its ranking can be trusted.
 
-use super::price::is_unpriced;
+use super::price::{Price, is_unpriced};
 use super::space::Space;
 use super::{Candidate, Miss, Search};
 use crate::analysis::analyse_trial;
 use crate::bom::{Basis, QuoteLine};
 use crate::catalog::{Grade, PartKind};
-use crate::document::TrafficKind;
+use crate::document::{Project, Targets, TrafficKind};
 use crate::finding::Code;
 use crate::units::{Ratio, percent};
+use crate::what_if::rig::RAIL_CHANGE;
 use crate::what_if::scorecard::quote;
 
 pub(super) fn judge(space: &Space, search: &mut Search) {
+    let present = analyse_trial(space.given).summary;
+    search.present = (!present.has_errors()).then(|| Price::of(space.given, &present).total.value);
     let winner = search.winner().map(|place| &search.candidates[place]);
     search.notes.clone_from(&space.notes);
     search.notes.extend(winner.or(search.candidates.first()).into_iter().flat_map(|own| notes(space, own)));
@@ -24,7 +27,19 @@ pub(super) fn judge(space: &Space, search: &mut Search) {
     if let Some(winner) = winner {
         let cost = winner.cost().value.brief(&search.currency);
         search.verdict = match winner.is_priced() {
-            true => format!("The cheapest design that meets the targets costs {cost} without its servers."),
+            true => {
+                let which = if has_targets(&space.project) {
+                    "The cheapest design that meets the targets"
+                } else {
+                    "No target is set. The cheapest design that runs at all"
+                };
+                let storage = if winner.price.unpriced_nodes > 0 {
+                    " or its storage nodes, which have no price"
+                } else {
+                    ""
+                };
+                format!("{which} costs {cost} without its servers{storage}.")
+            }
             false => "Only designs with unpriced parts meet the targets, so none can be called the cheapest."
                 .to_owned(),
         };
@@ -41,6 +56,12 @@ pub(super) fn judge(space: &Space, search: &mut Search) {
         }
     };
     search.binding = binding;
+}
+
+fn has_targets(project: &Project) -> bool {
+    let Targets { collective, vendors, .. } = project.questions.targets.clone();
+    let unset = Targets { collective, vendors, ..Targets::default() };
+    project.questions.targets != unset || project.workload.checkpoint_target().is_some()
 }
 
 /// The nearest miss of each target that some design misses alone. Failing that, all the misses of the nearest design.
@@ -99,6 +120,7 @@ fn notes(space: &Space, candidate: &Candidate) -> Vec<String> {
                 .to_owned(),
         );
     }
+    notes.extend((targets.collective == TrafficKind::AllToAll).then(|| RAIL_CHANGE.to_owned()));
     let is_thin = candidate.oversubscription.is_some_and(|ratio| ratio.exceeds(Ratio::ONE));
     if targets.collective == TrafficKind::AllReduce && is_thin {
         notes.push(
