@@ -19,7 +19,8 @@ run_all_checks() {
   cargo fmt --all --check
 
   heading "Clippy, native"
-  cargo clippy --locked --workspace --exclude closplan-app --all-targets -- -D warnings
+  cargo clippy --locked --workspace --exclude closplan-app --all-targets \
+    --features closplan-fuzz/guided -- -D warnings
 
   heading "Clippy, WebAssembly"
   cargo clippy --locked -p closplan-core -p closplan-sheets -p closplan-app --all-targets \
@@ -33,6 +34,7 @@ run_all_checks() {
 
   heading "JavaScript types"
   tsc --project tests/tsconfig.json
+  tsc --project site/scripts/tsconfig.json
 
   heading "Native tests"
   cargo test --locked --workspace --exclude closplan-app

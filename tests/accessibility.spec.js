@@ -20,7 +20,8 @@ for (const colorScheme of ["light", "dark"]) {
         () => planner.button("Racks").click(),
         () => planner.button("BOM").click(),
         () => planner.button("Cables").click(),
-        () => planner.button("New").click(),
+        () => planner.button("Open").click().then(() => planner.button("Versions").click()),
+        () => planner.button("Close").click().then(() => planner.button("New").click()),
       ];
       for (const step of steps) {
         await step();

@@ -53,20 +53,33 @@ test("a cut-off link says so, and leaves the open design alone", async ({ planne
 });
 
 test("a file that is no design is refused with its cause", async ({ planner }) => {
-  await planner.button("Open").click();
-  const choose = (text) => planner.dialog.getByLabel("Design file").setInputFiles({ name: "a.json", mimeType: "application/json", buffer: Buffer.from(text) });
-  await choose('{"format": "closplan", "version": 1, "name": "A", "opti');
+  await planner.openFile('{"format": "closplan", "version": 1, "name": "A", "opti');
   await expect(planner.dialog.getByRole("alert")).toContainText("is cut off");
-  await choose('{"format": "closplan", "version": 99}');
+  await planner.openFile('{"format": "closplan", "version": 99}');
   await expect(planner.dialog.getByRole("alert")).toContainText("newer Closplan");
+  await planner.openFile("[".repeat(1_000_000));
+  await expect(planner.dialog.getByRole("alert")).toContainText("nested more than 32 deep");
+  await planner.openFile(" ".repeat(33 << 20));
+  await expect(planner.dialog.getByRole("alert")).toContainText("larger than 32 MiB");
   await expect(planner.figure("gpus")).toHaveText("512");
 });
 
-test("markup in a name stays text", async ({ planner, page }) => {
-  const name = "<img src=x onerror=alert(1)>";
-  await planner.card("Storage").click();
-  await planner.inspector.getByText("More settings").click();
-  await planner.type("Name", name);
-  await expect(planner.card(name).locator(".name")).toHaveText(name);
+test("markup and formulas in names stay text, in every view and export", async ({ planner, page }) => {
+  const name = '=1+1"><img src=x onerror=alert(1)>';
+  const file = JSON.parse((await planner.exported("Design file")).text);
+  const [design] = file.options;
+  [file, design, ...design.groups, ...design.fabrics].forEach((named, index) => (named.name = name + index));
+  await planner.openFile(JSON.stringify(file));
+  await expect(page.locator(".card .name").filter({ hasText: `${name}2` })).toHaveCount(1);
+  for (const view of await page.getByRole("navigation", { name: "Views" }).getByRole("button").all()) {
+    await view.click();
+    await planner.settled();
+    await expect(page.locator("img")).toHaveCount(0);
+  }
+  for (const entry of ["Bill of materials", "Cable schedule"]) {
+    expect((await planner.exported(entry)).text).not.toMatch(/(^|,)"?=/m);
+  }
+  await planner.button("Open").click();
+  await expect(planner.saved(`${name}0`)).toBeVisible();
   await expect(page.locator("img")).toHaveCount(0);
 });

@@ -15,6 +15,10 @@ export default defineConfig(
     languageOptions: { globals: globals.browser },
   },
   {
+    files: ["site/scripts/*.js"],
+    languageOptions: { globals: globals.serviceworker },
+  },
+  {
     files: ["tests/**/*.js"],
     languageOptions: { globals: globals.nodeBuiltin },
   },

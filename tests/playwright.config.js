@@ -16,6 +16,8 @@ export default defineConfig({
     baseURL,
     browserName: "chromium",
     viewport: { width: 1440, height: 900 },
+    // Each test would store the whole site. Those of offline use allow it.
+    serviceWorkers: "block",
     screenshot: "only-on-failure",
     launchOptions: {
       // Set by ./run to the browser it found.

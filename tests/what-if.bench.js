@@ -22,14 +22,13 @@ const WORK = {
 function design(brief) {
   const file = execFileSync(process.env.CLOSPLAN, ["new", "-"], { input: JSON.stringify(brief) });
   const project = JSON.parse(file);
-  delete project.format;
-  delete project.version;
+  ["format", "version", "catalog", "bom"].forEach((key) => delete project[key]);
   return project;
 }
 
 /** Runs in the page. Each run has a new worker, which has opened the design with nothing failed, as the view does. */
 async function timeOnce([project, changes, question]) {
-  const worker = new Worker("./worker_loader.js");
+  const worker = globalThis.closplanWorker("worker");
   const answer = () => new Promise((resolve) => (worker.onmessage = ({ data }) => Array.isArray(data) || resolve(data)));
   const ask = (input, asked) => {
     worker.postMessage(JSON.stringify([input, { Study: asked }]));

@@ -3,13 +3,42 @@
 use gloo::file::{Blob, ObjectUrl};
 use gloo::timers::callback::Timeout;
 use leptos::prelude::*;
-use wasm_bindgen::JsCast;
-use web_sys::{Element, HtmlAnchorElement, HtmlElement, HtmlInputElement, ResizeObserver};
+use wasm_bindgen::prelude::wasm_bindgen;
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::{Element, HtmlAnchorElement, HtmlElement, HtmlInputElement, ResizeObserver, Worker};
+
+// The scripts in `public/scripts` provide these.
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_name = closplanWorker, catch)]
+    pub fn start_worker(name: &str) -> Result<Worker, JsValue>;
+
+    /// Takes a JSON list of file names and texts, which it offers after a crash.
+    #[wasm_bindgen(js_name = closplanKeep)]
+    pub fn keep_for_rescue(files: &str);
+
+    #[wasm_bindgen(js_name = closplanCrashed)]
+    pub fn show_crash(cause: &str);
+}
 
 /// The page's address without its fragment.
 pub fn address() -> String {
     let address = window().location().href().unwrap_or_default();
     address.split('#').next().unwrap_or_default().to_owned()
+}
+
+/// Milliseconds since 1970, as the user writes a date and time.
+pub fn local_time(milliseconds: f64) -> String {
+    js_sys::Date::new(&milliseconds.into()).to_locale_string("default", &JsValue::UNDEFINED).into()
+}
+
+pub fn download_text(name: &str, text: &str) {
+    let media_type = match name.rsplit('.').next() {
+        Some("csv") => "text/csv",
+        Some("json") => "application/json",
+        _ => "text/plain",
+    };
+    download(name, media_type, text.as_bytes());
 }
 
 pub fn download(name: &str, media_type: &str, bytes: &[u8]) {
@@ -60,17 +89,4 @@ pub fn watch_size(element: &Element, changed: impl Fn() + 'static) {
     on_cleanup(move || {
         kept.try_with_value(|(observer, _)| observer.disconnect());
     });
-}
-
-/// After a panic the reactive system cannot be trusted, so this writes to the page directly.
-pub fn show_crash(cause: &str) {
-    leptos::logging::error!("{cause}");
-    if let (Ok(notice), Some(body)) = (document().create_element("p"), document().body()) {
-        notice.set_class_name("crash");
-        let _ = notice.set_attribute("role", "alert");
-        notice.set_text_content(Some(
-            "Closplan has stopped because of a fault. Reload the page to go on from the last saved change.",
-        ));
-        let _ = body.append_child(&notice);
-    }
 }

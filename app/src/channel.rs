@@ -46,15 +46,15 @@ enum Status {
 }
 
 /// A worker that ends when it is dropped.
-pub struct Spawned {
+struct Spawned {
     worker: Worker,
     _listeners: [EventListener; 2],
 }
 
 impl Spawned {
     /// The one place where workers are started. The listener gets `undefined` if the worker fails.
-    pub fn new(name: &str, listener: Rc<dyn Fn(JsValue)>) -> Option<Self> {
-        let worker = Worker::new(&format!("./{name}_loader.js")).ok()?;
+    fn new(name: &str, listener: Rc<dyn Fn(JsValue)>) -> Option<Self> {
+        let worker = crate::browser::start_worker(name).ok()?;
         let on_error = Rc::clone(&listener);
         let listeners = [
             EventListener::new(&worker, "message", move |event| {
@@ -65,7 +65,7 @@ impl Spawned {
         Some(Self { worker, _listeners: listeners })
     }
 
-    pub fn post(&self, message: &JsValue) {
+    fn post(&self, message: &JsValue) {
         let _ = self.worker.post_message(message);
     }
 }
@@ -74,6 +74,26 @@ impl Drop for Spawned {
     fn drop(&mut self) {
         self.worker.terminate();
     }
+}
+
+/// Runs one job in a worker of its own. A worker that fails replies with `undefined`.
+pub fn ask_once(name: &str, job: JsValue, done: impl FnOnce(JsValue) + 'static) {
+    // The worker's own listeners keep it alive until it has replied.
+    let running: Rc<RefCell<Option<Spawned>>> = Rc::default();
+    let (own, done) = (Rc::clone(&running), RefCell::new(Some(done)));
+    let listener = Rc::new(move |message: JsValue| {
+        if message.as_bool().is_some() {
+            own.borrow().iter().for_each(|worker| worker.post(&job));
+        } else if let Some(done) = done.take() {
+            drop(own.take());
+            done(message);
+        }
+    });
+    let spawned = Spawned::new(name, listener.clone());
+    if spawned.is_none() {
+        listener(JsValue::UNDEFINED);
+    }
+    running.replace(spawned);
 }
 
 impl Channel {

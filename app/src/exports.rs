@@ -1,21 +1,18 @@
 //! Files that leave the page, and price lists that come into it.
 
-use std::cell::RefCell;
-use std::rc::Rc;
-
 use closplan_core::Refusal;
 use closplan_core::bom::Quote;
 use closplan_core::document::{PricePreview, Project};
-use closplan_core::format::write_file;
-use closplan_editor::jobs::Job;
-use closplan_editor::library::file_name;
+use closplan_core::format::write_bare_file;
+use closplan_editor::jobs::{self, Answer, Job};
+use closplan_editor::library::{DESIGN_ENDING, file_name};
 use closplan_editor::pricing;
 use js_sys::{Array, Uint8Array};
 use leptos::prelude::*;
 use wasm_bindgen::{JsCast, JsValue};
 
 use crate::browser;
-use crate::channel::Spawned;
+use crate::channel::ask_once;
 use crate::state::State;
 
 const WORKBOOK: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
@@ -34,13 +31,13 @@ impl State {
         )
     }
 
+    /// Falls back on the bare file, since this is how people rescue their work.
     pub fn download_design(self) {
         let project = self.outgoing();
-        browser::download(
-            &file_name(&project, ".closplan.json"),
-            "application/json",
-            write_file(&project).as_bytes(),
-        );
+        self.download_from_worker(project.clone(), Job::DesignFile, move || {
+            download_bare(&project);
+            "The file holds the whole design. Its catalog entries could not be added."
+        });
     }
 
     pub fn download_parts(self) {
@@ -50,27 +47,32 @@ impl State {
             &project.terms,
             &project.prices.clone().unwrap_or_default(),
         );
-        browser::download(
-            &file_name(&project, "-bom.csv"),
-            "text/csv",
-            quote.to_csv(project.design()).as_bytes(),
-        );
+        browser::download_text(&file_name(&project, "-bom.csv"), &quote.to_csv(project.design()));
     }
 
     pub fn download_cables(self) {
-        self.results.ask(Job::CablesFile);
+        self.download_table(self.project.get_untracked().shown_alone(), Job::CablesFile);
     }
 
-    /// Downloads each file when a worker has written it.
-    pub fn deliver_files(self) {
-        Effect::new(move || {
-            if let Some((ending, text)) = self.results.file.get() {
-                browser::download(
-                    &file_name(&self.project.read_untracked(), ending),
-                    "text/csv",
-                    text.as_bytes(),
-                );
-                self.results.file.set(None);
+    pub fn download_table(self, project: Project, job: Job) {
+        self.download_from_worker(
+            project,
+            job,
+            || "The calculation stopped, so the file could not be written.",
+        );
+    }
+
+    /// The worker is the file's own, so that no edit cancels it. `failed` gives the words for the user.
+    fn download_from_worker(
+        self,
+        project: Project,
+        job: Job,
+        failed: impl FnOnce() -> &'static str + 'static,
+    ) {
+        ask_once("worker", jobs::encode(&project, job).into(), move |reply| {
+            match reply.as_string().and_then(|message| jobs::decode(&message)) {
+                Some(Answer::File(name, text)) => browser::download_text(&name, &text),
+                _ => self.toast.set(Some(failed().to_owned())),
             }
         });
     }
@@ -94,6 +96,10 @@ impl State {
     }
 }
 
+pub fn download_bare(project: &Project) {
+    browser::download_text(&file_name(project, DESIGN_ENDING), &write_bare_file(project));
+}
+
 fn preview(reply: &JsValue) -> Result<PricePreview, Refusal> {
     let result = reply.as_string().and_then(|text| serde_json::from_str(&text).ok());
     result.unwrap_or_else(|| {
@@ -101,23 +107,7 @@ fn preview(reply: &JsValue) -> Result<PricePreview, Refusal> {
     })
 }
 
-/// Runs one job in a worker of its own. A worker that fails replies with `undefined`.
 fn ask_sheets(project: &Project, file: JsValue, done: impl FnOnce(JsValue) + 'static) {
     let job = Array::of2(&serde_json::to_string(project).unwrap_or_default().into(), &file);
-    // The worker's own listeners keep it alive until it has replied.
-    let running: Rc<RefCell<Option<Spawned>>> = Rc::default();
-    let (own, done) = (Rc::clone(&running), RefCell::new(Some(done)));
-    let listener = Rc::new(move |message: JsValue| {
-        if message.as_bool().is_some() {
-            own.borrow().iter().for_each(|worker| worker.post(&job));
-        } else if let Some(done) = done.take() {
-            drop(own.take());
-            done(message);
-        }
-    });
-    let spawned = Spawned::new("sheets", listener.clone());
-    if spawned.is_none() {
-        listener(JsValue::UNDEFINED);
-    }
-    running.replace(spawned);
+    ask_once("sheets", job.into(), done);
 }

@@ -8,10 +8,12 @@ mod channel;
 mod exports;
 mod keyboard;
 mod long_job;
+mod opening;
 mod pointer;
 mod results;
 mod saving;
 mod state;
+mod store;
 mod view;
 
 fn main() {

@@ -37,8 +37,6 @@ pub struct Results {
     pub devices: RwSignal<Option<DevicePage>>,
     pub floor: RwSignal<FloorPlan>,
     pub cables: RwSignal<CablePage>,
-    /// A CSV file that a worker has written, with the end of its name.
-    pub file: RwSignal<Option<(&'static str, String)>>,
     pub quote: Memo<Arc<Quote>>,
     pub headlines: Memo<Vec<Headline>>,
     /// The headlines before the last edit.
@@ -91,7 +89,6 @@ impl Results {
             devices: RwSignal::new(None),
             floor: RwSignal::default(),
             cables: RwSignal::default(),
-            file: RwSignal::new(None),
             quote,
             headlines: Memo::new(move |_| {
                 headlines(
@@ -146,12 +143,8 @@ impl Results {
 
     /// Asks for detail from the port map.
     pub fn ask(self, job: Job) {
-        self.ask_about(&self.intent.get_untracked(), job);
-    }
-
-    pub fn ask_about(self, project: &Arc<Project>, job: Job) {
         if let Some([planner, _]) = self.workers.get_value() {
-            planner.push(project, job);
+            planner.push(&self.intent.get_untracked(), job);
         }
     }
 
@@ -188,14 +181,13 @@ impl Results {
 
     fn receive(self, answer: Option<Answer>) {
         let job = match answer {
-            None | Some(Answer::Explored(_) | Answer::Studied(_) | Answer::Progress(..)) => {
+            None
+            | Some(Answer::Explored(_) | Answer::Studied(_) | Answer::Progress(..) | Answer::File(..)) => {
                 return self.has_failed.set(true);
             }
             Some(Answer::Devices(page)) => return self.devices.set(page),
             Some(Answer::Floor(plan)) => return self.floor.set(plan),
             Some(Answer::Cables(page)) => return self.cables.set(page),
-            Some(Answer::CablesFile(text)) => return self.file.set(Some(("-cables.csv", text))),
-            Some(Answer::CableChangesFile(text)) => return self.file.set(Some(("-cable-changes.csv", text))),
             Some(Answer::Summary(summary)) => {
                 self.summary.set(Arc::new(summary));
                 Job::Summary

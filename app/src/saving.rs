@@ -1,23 +1,28 @@
-//! Opening projects, and saving every change in the browser.
+//! Saving every change in the browser, and holding on to what could not be saved.
 
-use closplan_core::Refusal;
-use closplan_core::compose::templates;
+use std::sync::Arc;
+
 use closplan_core::document::Project;
-use closplan_core::format::read_link;
-use closplan_editor::library::{self, Saved, Slot, Store};
+use closplan_core::format::{Stamp, write_bare_file};
+use closplan_editor::library::{self, DESIGN_ENDING, Slot, Store, Unreadable, file_name};
+use leptos::ev;
 use leptos::prelude::*;
-use wasm_bindgen::JsValue;
 
+use crate::browser;
+use crate::opening::forget_link;
 use crate::state::State;
+use crate::store::BrowserStore;
 
 /// In session storage, so that each tab reloads to its own design.
-const OPEN_IN_THIS_TAB: &str = "closplan.open";
+pub const OPEN_IN_THIS_TAB: &str = "closplan.open";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Status {
     Example,
     FromLink,
+    Earlier,
     Saved,
+    Deleted,
     Failed,
 }
 
@@ -25,94 +30,78 @@ pub enum Status {
 pub struct Saving {
     pub status: RwSignal<Status>,
     slot: StoredValue<Option<Slot>>,
+    /// Designs that could not be saved, and are no longer open.
+    pub unsaved: RwSignal<Vec<Arc<Project>>>,
+    pub unreadable: RwSignal<Vec<Unreadable>>,
+    /// What the author's bill of materials was, until this one is there to hold against it.
+    pub stamp: RwSignal<Option<Stamp>>,
+    /// Fires when the library changes, in any tab.
+    pub library: Trigger,
 }
 
 impl Saving {
     pub fn new() -> Self {
-        Self { status: RwSignal::new(Status::Example), slot: StoredValue::new(None) }
-    }
-}
-
-/// The browser's local storage, which may be blocked.
-pub struct BrowserStore(Option<web_sys::Storage>);
-
-impl BrowserStore {
-    pub fn new() -> Self {
-        Self(window().local_storage().ok().flatten())
-    }
-}
-
-impl Store for BrowserStore {
-    fn keys(&self) -> Vec<String> {
-        let Some(storage) = &self.0 else { return Vec::new() };
-        (0..storage.length().unwrap_or(0)).filter_map(|index| storage.key(index).ok()?).collect()
+        Self {
+            status: RwSignal::new(Status::Example),
+            slot: StoredValue::new(None),
+            unsaved: RwSignal::default(),
+            unreadable: RwSignal::new(library::unreadable(&BrowserStore::new())),
+            stamp: RwSignal::new(None),
+            library: Trigger::new(),
+        }
     }
 
-    fn read(&self, key: &str) -> Option<String> {
-        self.0.as_ref()?.get_item(key).ok()?
+    pub fn is_open(self, key: &str) -> bool {
+        self.slot.read_value().as_ref().is_some_and(|slot| slot.key() == key)
     }
 
-    fn write(&self, key: &str, text: &str) -> bool {
-        self.0.as_ref().is_some_and(|storage| storage.set_item(key, text).is_ok())
+    fn has_failed(self) -> bool {
+        self.status.get_untracked() == Status::Failed
     }
 }
 
 impl State {
-    /// Opens the link in the address, or else the last design, or else the example.
-    pub fn start(self) {
-        let link = link_in_address();
-        if !matches!(link, Some(Ok(_))) {
-            let saved = library::list(&BrowserStore::new());
-            let own = session().and_then(|session| session.get_item(OPEN_IN_THIS_TAB).ok()?);
-            let last = saved.iter().find(|saved| Some(&saved.key) == own.as_ref()).or(saved.first());
-            let reopened = last.map(|saved| self.open_saved(saved));
-            if !matches!(reopened, Some(Ok(()))) {
-                self.open_unsaved(
-                    templates()[0].project().unwrap_or_else(|_| Project::empty("Untitled")),
-                    Status::Example,
-                );
+    /// Watches for other tabs, for this one closing, and for what a crash would have to rescue.
+    pub fn guard_work(self) {
+        window_event_listener(ev::storage, move |_| {
+            if self.saving.slot.get_value().is_some_and(|slot| slot.is_overwritten(&BrowserStore::new())) {
+                self.save();
             }
-            if let Some(Err(refusal)) = reopened {
-                self.banner.set(Some(format!(
-                    "The last design could not be opened, and is left as it was. {refusal}"
-                )));
+            self.notice_deletion();
+            self.saving.library.notify();
+        });
+        window_event_listener(ev::beforeunload, move |event| {
+            if self.saving.has_failed() || !self.saving.unsaved.read_untracked().is_empty() {
+                event.prevent_default();
             }
-        }
-        self.follow_link(link);
-        window_event_listener(leptos::ev::hashchange, move |_| self.follow_link(link_in_address()));
+        });
     }
 
-    fn follow_link(self, link: Option<Result<Project, Refusal>>) {
-        match link {
-            Some(Ok(project)) => self.open_unsaved(project, Status::FromLink),
-            Some(Err(refusal)) => {
-                self.banner.set(Some(format!("{refusal} The design below is not the link's.")))
-            }
-            None => {}
-        }
+    /// Done before anything is drawn, because drawing is what may crash.
+    fn prepare_rescue(self) {
+        let projects = [vec![self.project.get_untracked()], self.saving.unsaved.get_untracked()].concat();
+        let files: Vec<_> = projects
+            .iter()
+            .map(|project| (file_name(project, DESIGN_ENDING), write_bare_file(project)))
+            .collect();
+        browser::keep_for_rescue(&serde_json::to_string(&files).unwrap_or_default());
     }
 
     /// Shows a project that is saved only once it is edited.
-    fn open_unsaved(self, project: Project, status: Status) {
+    pub fn open_unsaved(self, project: Project, status: Status) {
+        if self.saving.has_failed() {
+            self.saving.unsaved.write().push(self.project.get_untracked());
+        }
         self.show(project);
         self.saving.slot.set_value(None);
+        self.saving.stamp.set(None);
         self.saving.status.set(status);
-    }
-
-    /// Shows a project and saves it as a new design.
-    pub fn open_new(self, project: Project) {
-        self.open_unsaved(project, Status::Saved);
-        self.save();
-    }
-
-    pub fn open_saved(self, saved: &Saved) -> Result<(), Refusal> {
-        let (project, slot) = saved.open()?;
-        self.show(project);
-        self.settle_in(slot);
-        Ok(())
+        self.prepare_rescue();
     }
 
     pub fn save(self) {
+        self.saving.stamp.set(None);
+        self.prepare_rescue();
         let (slot, project) = (self.saving.slot.get_value(), self.project.get_untracked());
         let Some(written) = library::save(&BrowserStore::new(), slot.as_ref(), &project, js_sys::Date::now())
         else {
@@ -124,27 +113,39 @@ impl State {
             ));
         }
         self.settle_in(written.slot);
+        forget_link();
+        self.save_those_left();
     }
 
-    fn settle_in(self, slot: Slot) {
-        if let Some(session) = session() {
-            let _ = session.set_item(OPEN_IN_THIS_TAB, &slot.key);
+    fn save_those_left(self) {
+        if !self.saving.unsaved.read_untracked().is_empty() {
+            let save =
+                |project: &Project| library::save(&BrowserStore::new(), None, project, js_sys::Date::now());
+            self.saving.unsaved.write().retain(|project| save(project).is_none());
         }
+    }
+
+    /// After a change to the library, which may have made room.
+    pub fn review_library(self) {
+        if self.saving.has_failed() {
+            self.save();
+        }
+        self.save_those_left();
+        self.notice_deletion();
+        self.saving.unreadable.set(library::unreadable(&BrowserStore::new()));
+        self.saving.library.notify();
+    }
+
+    fn notice_deletion(self) {
+        if let Some(slot) = self.saving.slot.get_value().filter(|_| !self.saving.has_failed()) {
+            let is_deleted = slot.is_deleted(&BrowserStore::new());
+            self.saving.status.set(if is_deleted { Status::Deleted } else { Status::Saved });
+        }
+    }
+
+    pub fn settle_in(self, slot: Slot) {
+        BrowserStore::of_tab().write(OPEN_IN_THIS_TAB, slot.key());
         self.saving.slot.set_value(Some(slot));
         self.saving.status.set(Status::Saved);
-        // A reload must bring back this design, and not the link that it came from.
-        if let (Ok(history), true) =
-            (window().history(), window().location().hash().is_ok_and(|hash| !hash.is_empty()))
-        {
-            let _ = history.replace_state_with_url(&JsValue::NULL, "", Some(&crate::browser::address()));
-        }
     }
-}
-
-fn session() -> Option<web_sys::Storage> {
-    window().session_storage().ok()?
-}
-
-fn link_in_address() -> Option<Result<Project, Refusal>> {
-    window().location().hash().ok().filter(|hash| hash.len() > 1).map(|hash| read_link(&hash))
 }

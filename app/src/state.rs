@@ -14,7 +14,8 @@ use closplan_editor::what_if::Question;
 use leptos::prelude::*;
 
 use crate::results::Results;
-use crate::saving::{BrowserStore, Saving};
+use crate::saving::Saving;
+use crate::store::BrowserStore;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Tab {

@@ -10,7 +10,7 @@ pub fn json() -> Value {
     let catalog = Catalog::default();
     json!({
         "models": catalog.models().collect::<Vec<_>>(),
-        "nics": catalog.nics(),
+        "nics": catalog.nics().collect::<Vec<_>>(),
         "sources": catalog.sources(),
         "families": catalog.families().iter().map(|family| json!({ "id": family.id, "name": family.name })).collect::<Value>(),
         "protocols": catalog.protocols().iter().map(|protocol| json!({ "id": protocol.id, "name": protocol.name })).collect::<Value>(),
@@ -30,7 +30,6 @@ pub fn tables() -> String {
     });
     let nics = catalog
         .nics()
-        .iter()
         .map(|nic| [nic.id.clone(), format!("{} {}", nic.vendor, nic.name), nic.ports.headline()]);
     let generic = [
         "generic-64x400g is a switch with 64 ports of 400G, and generic-gpu-8x400g a server with 8 GPUs and a 400G NIC each.",

@@ -4,7 +4,7 @@ use closplan_core::demand::{demand_alone, preset, with_preset};
 use closplan_core::document::{Project, Workload, changes};
 use closplan_core::finding::Finding;
 use closplan_core::flow::{Scenario, simulate};
-use closplan_core::format::{looks_like_link, read_design, read_json};
+use closplan_core::format::{looks_like_link, read_json};
 use closplan_core::review::{GroupReview, Plan, Review, Stage, review};
 use closplan_core::units::{percent, thousands};
 use closplan_core::working::{Row, Section};
@@ -24,7 +24,7 @@ pub fn run(argument: Option<&str>, preset_id: Option<&str>, as_json: bool) -> Re
     let keys: Option<Map<String, Value>> =
         (!looks_like_link(&text)).then(|| read_json("workload", &text)).transpose()?;
     let Some(keys) = keys.filter(|keys| !keys.contains_key("format")) else {
-        let mut project = read_design(&text)?;
+        let mut project = input::opened(&text)?.project;
         project.workload = start(&project.workload)?;
         let analysis = analyse(&project);
         let review = reviewed(&project, &analysis);

@@ -6,20 +6,34 @@ use std::path::Path;
 use closplan_core::Refusal;
 use closplan_core::compose::design_from_brief;
 use closplan_core::document::{Project, Scenario};
-use closplan_core::format::{LARGEST_INPUT, decode_text, looks_like_link, read_design, read_json};
+use closplan_core::format::{LARGEST_INPUT, Opened, decode_text, looks_like_link, read_design, read_json};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 /// A design from a file, standard input, a link, or a file that holds a link.
 pub fn design(argument: &str) -> Result<Project, Refusal> {
-    read_design(&text_or_link(argument)?)
+    Ok(opened(&text_or_link(argument)?)?.project)
 }
 
-/// A design, with the scenario that is named or else its own.
+/// The same from its text, with a note where it keeps an older catalog.
+pub fn opened(text: &str) -> Result<Opened, Refusal> {
+    let opened = read_design(text)?;
+    opened.project.saved_catalog.iter().for_each(|saved| note(&saved.notice()));
+    Ok(opened)
+}
+
+pub fn note(message: &str) {
+    eprintln!("note: {}", crate::table::printable(message));
+}
+
+/// A design, with the scenario that is named or else its own. Failures alone are laid over its own traffic.
 pub fn design_and_scenario(argument: &str, scenario: Option<&str>) -> Result<(Project, Scenario), Refusal> {
     scenario.iter().try_for_each(|scenario| apart(argument, "scenario", scenario))?;
     let project = design(argument)?;
-    let scenario = scenario.map_or_else(|| Ok(project.scenario()), |file| json("scenario", file))?;
+    let mut scenario = scenario.map_or_else(|| Ok(project.scenario()), |file| json("scenario", file))?;
+    if scenario.traffic.is_empty() && !scenario.failures.is_empty() {
+        scenario.traffic = project.scenario().traffic;
+    }
     Ok((project, scenario))
 }
 
@@ -27,7 +41,7 @@ pub fn design_and_scenario(argument: &str, scenario: Option<&str>) -> Result<(Pr
 pub fn brief_or_design(argument: &str) -> Result<Project, Refusal> {
     let text = text_or_link(argument)?;
     if looks_like_link(&text) || read_json::<Value>("brief", &text)?.get("format").is_some() {
-        return read_design(&text);
+        return Ok(opened(&text)?.project);
     }
     design_from_brief(&read_json("brief", &text)?)
 }

@@ -178,13 +178,14 @@ fn run(command: Command, json: bool) -> Result<Output, Refusal> {
         Command::Optimize(command) => command.run(json),
         Command::Link { design } => {
             let project = input::design(&design)?;
-            let fragment = write_link(&project);
+            let analysis = analyse(&project);
+            let fragment = write_link(&project, Some(&analysis.summary.bom));
             let text = if json {
                 table::json(&serde_json::json!({ "fragment": fragment }))
             } else {
                 fragment + "\n"
             };
-            Ok(with_errors_aside(&analyse(&project), text))
+            Ok(with_errors_aside(&analysis, text))
         }
         Command::Export { format, design, output, pricing } => {
             let priced = pricing.apply(&design)?;

@@ -3,6 +3,7 @@
 use clap::Args;
 use closplan_core::bom::Quote;
 use closplan_core::document::{Prices, Project};
+use closplan_core::format::Opened;
 use closplan_core::units::{Money, trimmed};
 use closplan_core::{Analysis, Refusal, analyse, typed};
 use closplan_sheets::{Problem, read_price_list};
@@ -40,9 +41,13 @@ pub struct Priced {
 impl Pricing {
     pub fn apply(&self, design: &str) -> Result<Priced, Refusal> {
         self.prices.iter().try_for_each(|file| input::apart(design, "price list", file))?;
-        let project = input::design(design)?;
+        let Opened { project, stamp } = input::opened(&input::text_or_link(design)?)?;
         let mut prices = self.prices(&project)?;
         let mut analysis = analyse(&project);
+        stamp
+            .and_then(|stamp| stamp.notice(&analysis.summary.bom))
+            .iter()
+            .for_each(|notice| input::note(notice));
         if self.lacks_rate(&prices) {
             eprintln!(
                 "note: The prices are in {}. Indicative prices are in US dollars, and count as missing \

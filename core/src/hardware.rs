@@ -1,6 +1,7 @@
 //! A group's model with its chosen NICs fitted: every cage of one device, numbered.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use crate::catalog::{Bank, Catalog, Mode, Model, Nic, Role, Technology};
 use crate::document::Group;
@@ -21,7 +22,7 @@ pub struct FittedBank {
     pub role: Option<Role>,
     pub cages: Range<u32>,
     pub technologies: Vec<Technology>,
-    pub nic: Option<&'static Nic>,
+    pub nic: Option<Arc<Nic>>,
     /// The model's slot that holds the cards. Two banks with the same slot share them.
     pub slot: Option<usize>,
     /// How many of this bank's cages are on each card.
@@ -45,7 +46,7 @@ impl Hardware {
                     role: Some(role),
                     cages: 0..cages_per_card * slot.cards.value,
                     technologies: nic.technologies.clone(),
-                    nic: Some(nic),
+                    nic: Some(Arc::clone(nic)),
                     slot: Some(index),
                     cages_per_card,
                 });
@@ -111,7 +112,7 @@ fn fixed(catalog: Catalog, model: &Model, bank: &Bank) -> FittedBank {
         role: bank.role,
         cages: 0..bank.cages.value,
         technologies: if is_management { vec![Technology::Ethernet] } else { model.technologies.clone() },
-        nic: bank.nic.as_deref().and_then(|id| catalog.nic(id)),
+        nic: bank.nic.as_deref().and_then(|id| catalog.nic(id)).cloned(),
         slot: None,
         cages_per_card: 1,
     }

@@ -93,7 +93,7 @@ fn assert_joins(near: &Bank, switch_id: &str, way: (u32, u32, u64)) {
 
 fn every_bank() -> impl Iterator<Item = (&'static str, &'static Bank)> {
     let fixed = catalog().models().flat_map(|model| model.ports.iter().map(|bank| (&*model.id, bank)));
-    fixed.chain(catalog().nics().iter().map(|nic| (&*nic.id, &nic.ports)))
+    fixed.chain(catalog().nics().map(|nic| (&*nic.id, &nic.ports)))
 }
 
 fn figures() -> Vec<Map<String, Value>> {
@@ -115,9 +115,9 @@ fn figures() -> Vec<Map<String, Value>> {
 #[test]
 fn ids_are_unique_and_lower_case() {
     let models = catalog().models().map(|model| &model.id);
-    let nics = catalog().nics().iter().map(|nic| &nic.id);
-    let media = catalog().media().iter().map(|medium| &medium.id);
-    let fibres = catalog().fibres().iter().map(|fibre| &fibre.id);
+    let nics = catalog().nics().map(|nic| &nic.id);
+    let media = catalog().media().map(|medium| &medium.id);
+    let fibres = catalog().fibres().map(|fibre| &fibre.id);
     let sources = catalog().sources().iter().map(|source| &source.id);
     let mut seen = BTreeSet::new();
     for id in models.chain(nics).chain(media).chain(fibres).chain(sources) {
@@ -206,7 +206,7 @@ fn a_medium_is_a_transceiver_or_a_cable_with_stock_lengths() {
 #[test]
 fn a_stock_fibre_joins_any_two_equal_signals() {
     let ends = || {
-        let modules = catalog().media().iter().filter_map(|medium| Some((medium, medium.optics?)));
+        let modules = catalog().media().filter_map(|medium| Some((medium, medium.optics?)));
         modules.flat_map(|(medium, optics)| medium.ends.iter().map(move |end| (&medium.id, optics, end)))
     };
     for (id, head, end) in ends() {
@@ -215,7 +215,7 @@ fn a_stock_fibre_joins_any_two_equal_signals() {
         for (other_id, leg, _) in whole {
             let wanted =
                 (leg.fibre, Some([head.connector, leg.connector]), end.links.div_ceil(head.connectors));
-            let mut fibres = catalog().fibres().iter();
+            let mut fibres = catalog().fibres();
             assert_eq!(head.fibre, leg.fibre, "{id} {other_id}");
             assert!(
                 fibres.any(|fibre| (fibre.fibre, fibre.connectors, fibre.legs.value) == wanted),

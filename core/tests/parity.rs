@@ -50,8 +50,11 @@ fn line(name: &str, project: &Project) -> String {
     ];
     let outcomes = scenarios.map(|scenario| simulate(project, &analysis, &scenario));
     assert!(outcomes[1].is_ok() && outcomes[2].is_ok(), "{name}: {outcomes:?}");
-    let (link, summary, outcomes) =
-        (digest(&write_link(project)), digest(&analysis.summary), digest(&outcomes));
+    let (link, summary, outcomes) = (
+        digest(&write_link(project, Some(&analysis.summary.bom))),
+        digest(&analysis.summary),
+        digest(&outcomes),
+    );
     let failures =
         digest(&rank(project, &analysis, &Scenario::all_reduce(), Effort::Shortcuts, &mut |_, _| {}));
     format!("{name} link {link:08x} summary {summary:08x} outcomes {outcomes:08x} failures {failures:08x}\n")

@@ -3,8 +3,9 @@
 use std::cell::OnceCell;
 
 use closplan_core::advise::{Cliff, cliffs};
-use closplan_core::document::{BundleId, GroupId, Project, Questions};
+use closplan_core::document::{BundleId, GroupId, Project, Questions, Terms};
 use closplan_core::flow::{Outcome, Scenario, explore, simulate};
+use closplan_core::format::write_file;
 use closplan_core::measure::{DevicePage, device_page};
 use closplan_core::place::FloorPlan;
 use closplan_core::review::{Review, review};
@@ -13,6 +14,7 @@ use closplan_core::what_if::cable_changes_csv;
 use closplan_core::{Analysis, Refusal, Summary, analyse};
 use serde::{Deserialize, Serialize};
 
+use crate::library::{DESIGN_ENDING, file_name};
 use crate::what_if::{Question, Study};
 
 pub const CABLES_PER_PAGE: u32 = 100;
@@ -38,6 +40,7 @@ pub enum Job {
     Explore,
     Study(Question),
     CableChangesFile,
+    DesignFile,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,14 +49,14 @@ pub enum Answer {
     Devices(Option<DevicePage>),
     Floor(FloorPlan),
     Cables(CablePage),
-    CablesFile(String),
+    /// A file to download, with its name.
+    File(String, String),
     Checkpoint(Result<Outcome, Refusal>),
     Storage(Box<Review>),
     AllReduce(Result<Outcome, Refusal>),
     Cliffs(Vec<Cliff>),
     Explored(Result<Outcome, Refusal>),
     Studied(Result<Study, Refusal>),
-    CableChangesFile(String),
     /// The share of a long job that is done, and now and then its results so far. Its answer is still to come.
     Progress(f64, Option<Study>),
 }
@@ -98,7 +101,9 @@ impl Engine {
             scenarios: Vec::new(),
             questions: Questions::default(),
             prices: None,
-            ..project.shown_alone()
+            name: String::new(),
+            terms: Terms::default(),
+            ..project.shown_alone().without_positions()
         };
         if self.last.as_ref() != Some(&basis) {
             // The old port map is dropped before the new one is built, so the two never share the memory.
@@ -107,6 +112,7 @@ impl Engine {
         let (design, analysis) = (project.design(), || self.analysis.get_or_init(|| analyse(project)));
         let checkpoint =
             || self.checkpoint.get_or_init(|| simulate(project, analysis(), &Scenario::checkpoint()));
+        let file = |ending: &str, text: String| Answer::File(file_name(project, ending), text);
         match job {
             Job::Summary => Answer::Summary(analysis().summary.clone()),
             Job::Devices(group, device) => Answer::Devices(device_page(design, analysis(), group, device)),
@@ -123,7 +129,7 @@ impl Engine {
                     Some(from(first)).filter(|page| !page.rows.is_empty()).unwrap_or_else(|| from(0)),
                 )
             }
-            Job::CablesFile => Answer::CablesFile(cables_csv(design, analysis())),
+            Job::CablesFile => file("-cables.csv", cables_csv(design, analysis())),
             Job::Explore => {
                 Answer::Explored(explore(project, analysis(), &project.scenario(), true, &mut |done| {
                     watch(done, None)
@@ -134,7 +140,8 @@ impl Engine {
                     question.answer(project, analysis, &mut |done, so_far| watch(done, Some(so_far))),
                 )
             }
-            Job::CableChangesFile => Answer::CableChangesFile(cable_changes_csv(&project.each_option())),
+            Job::CableChangesFile => file("-cable-changes.csv", cable_changes_csv(&project.each_option())),
+            Job::DesignFile => file(DESIGN_ENDING, write_file(project)),
             Job::Cliffs => Answer::Cliffs(cliffs(project)),
         }
     }

@@ -12,4 +12,5 @@ pub mod parts;
 pub mod pricing;
 pub mod scenarios;
 pub mod selection;
+pub mod sharing;
 pub mod what_if;

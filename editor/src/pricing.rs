@@ -1,21 +1,29 @@
 //! Private prices: kept in the browser, apart from every design, and let out only on request.
 
+use closplan_core::Refusal;
 use closplan_core::bom::Bom;
 use closplan_core::document::{Prices, Project};
+use closplan_core::format::read_json;
 
-use crate::library::Store;
+use crate::library::{Store, set_aside};
 
 pub const PRICES_KEY: &str = "closplan.prices";
 
 /// The saved prices, or none where they are missing or cannot be read.
 pub fn load(store: &impl Store) -> Prices {
-    let saved = store.read(PRICES_KEY).and_then(|text| serde_json::from_str::<Prices>(&text).ok());
-    saved.filter(|prices| prices.validate().is_ok()).unwrap_or_default()
+    store.read(PRICES_KEY).and_then(|text| read_prices(&text).ok()).unwrap_or_default()
 }
 
-/// Whether they were stored.
+pub(crate) fn read_prices(text: &str) -> Result<Prices, Refusal> {
+    let prices: Prices = read_json("price list", text)?;
+    prices.validate().map(|()| prices)
+}
+
+/// Whether they were stored. Prices that cannot be read are set aside first.
 pub fn save(store: &impl Store, prices: &Prices) -> bool {
-    serde_json::to_string(prices).is_ok_and(|text| store.write(PRICES_KEY, &text))
+    let damaged = store.read(PRICES_KEY).filter(|text| read_prices(text).is_err());
+    damaged.is_none_or(|text| set_aside(store, &text))
+        && serde_json::to_string(prices).is_ok_and(|text| store.write(PRICES_KEY, &text))
 }
 
 /// The project with the prices that its figures use: those that came with it, or else the user's.

@@ -63,6 +63,34 @@ export class Planner {
     await this.field(name).press("Enter");
   }
 
+  /** Sets how many servers the example has. */
+  async setServers(count) {
+    await this.card("GPU servers").click();
+    await this.type("Count", String(count));
+    await expect(this.figure("gpus")).toHaveText(String(count * 8));
+  }
+
+  async rename(name) {
+    await this.page.getByLabel("Design name").fill(name);
+    await this.page.getByLabel("Design name").press("Enter");
+  }
+
+  /** Gives a file to the Open dialog, which it opens if need be. */
+  async openFile(content) {
+    if (!(await this.dialog.isVisible())) await this.button("Open").click();
+    await this.dialog.getByLabel("Design file").setInputFiles({ name: "a.json", mimeType: "application/json", buffer: Buffer.from(content) });
+  }
+
+  async exported(entry) {
+    await this.button("Export").click();
+    return this.download(() => this.dialog.getByText(entry, { exact: true }).click());
+  }
+
+  /** A row of the library, in the Open dialog. */
+  saved(name) {
+    return this.dialog.locator(".library > li").filter({ has: this.page.getByText(name, { exact: true }) });
+  }
+
   async selectFabric(name) {
     await this.canvas.locator(".region button", { hasText: name }).click();
   }

@@ -110,7 +110,7 @@ fn region(state: State, region: Memo<Region>) -> AnyView {
             class:selected=move || state.selection.get() == own.get_value()
             class:caption-below=move || region.read().caption_below
             data-accent=move || accent(Some(region.read().role))
-            style=move || area(region.read().area)
+            prop:style=move || area(region.read().area)
         >
             <button
                 type="button"
@@ -159,7 +159,7 @@ fn label(state: State, wire: Memo<Wire>) -> AnyView {
             data-accent=move || accent(Some(wire.read().role))
             data-wire=move || wire.get().title
             aria-label=move || format!("{}: {}", wire.read().title, wire.read().text)
-            style=move || area(wire.read().label)
+            prop:style=move || area(wire.read().label)
             on:pointerdown=|event| event.stop_propagation()
             on:click=move |_| state.select(Selection::Bundle(id))
         >
@@ -181,7 +181,7 @@ fn drawn_line(state: State) -> AnyView {
 fn marquee(state: State) -> Option<AnyView> {
     let rect =
         state.gesture.read().as_ref().and_then(|gesture: &Gesture| gesture.marquee(state.viewport.get()))?;
-    Some(view! { <div class="marquee" style=area(rect)></div> }.into_any())
+    Some(view! { <div class="marquee" prop:style=area(rect)></div> }.into_any())
 }
 
 fn badge(state: State, badge: Memo<Badge>) -> AnyView {
@@ -195,7 +195,7 @@ fn badge(state: State, badge: Memo<Badge>) -> AnyView {
             class:outdated=move || ![Job::Checkpoint, Job::AllReduce].into_iter().all(|job| state.results.is_fresh(job))
             data-limits=badge.read_untracked().job
             title=move || badge.get().limit.sentence
-            style=move || area(badge.read().area)
+            prop:style=move || area(badge.read().area)
             on:pointerdown=|event| event.stop_propagation()
             on:click=move |_| state.tab.set(Tab::Traffic)
         >

@@ -36,7 +36,7 @@ pub fn app() -> impl IntoView {
     state.start();
     state.listen_to_pointers();
     state.listen_to_keys();
-    state.deliver_files();
+    state.guard_work();
     Effect::new(move || document().set_title(&format!("{} · Closplan", state.project.read().name)));
     view! {
         <div

@@ -1,37 +1,87 @@
 //! Messages outside any panel.
 
+use std::sync::Arc;
+
+use closplan_core::catalog::Excerpt;
+use closplan_core::document::{Edit, Project};
+use closplan_core::units::counted;
 use gloo::timers::callback::Timeout;
 use leptos::prelude::*;
 
 use super::button;
+use crate::exports::download_bare;
 use crate::saving::Status;
-use crate::state::State;
+use crate::state::{Dialog, State, Tab};
 
 const TOAST_MILLISECONDS: u32 = 9_000;
 
 /// Trouble that stays in view until it is resolved or dismissed.
 pub fn banners(state: State) -> AnyView {
-    let banner = |message: String, action: AnyView| view! { <p class="banner" role="alert"><span>{message}</span>{action}</p> };
     let told = move || {
-        state.banner.get().map(|message| banner(message, button("Dismiss", move || state.banner.set(None))))
-    };
-    let has_failed = Memo::new(move |_| state.saving.status.get() == Status::Failed);
-    let unsaved = move || {
-        let message = "This design is not saved: the browser's storage is full or blocked.";
-        has_failed
-            .get()
-            .then(|| banner(message.to_owned(), button("Download it", move || state.download_design())))
+        state.banner.get().map(|message| banner(message, [button("Dismiss", move || state.banner.set(None))]))
     };
     let stopped = move || {
-        let message =
-            "The calculation stopped, so the dimmed figures are out of date. The design itself is unharmed.";
+        let message = "The calculation stopped, so the dimmed figures are out of date. The design itself is \
+                       unharmed. If trying again does not help, reload the page.";
+        let download = button("Download the design", move || download_bare(&state.outgoing()));
         state
             .results
             .has_failed
             .get()
-            .then(|| banner(message.to_owned(), button("Try again", move || state.results.recompute())))
+            .then(|| banner(message, [button("Try again", move || state.results.recompute()), download]))
     };
-    view! { <div>{told}{unsaved}{stopped}</div> }.into_any()
+    view! { <div>{told}{storage_trouble(state)}{stopped}{saved_catalog(state)}</div> }.into_any()
+}
+
+fn banner(message: impl Into<String>, actions: impl IntoIterator<Item = AnyView>) -> AnyView {
+    view! { <p class="banner" role="alert"><span>{message.into()}</span>{actions.into_iter().collect_view()}</p> }.into_any()
+}
+
+fn storage_trouble(state: State) -> AnyView {
+    const CAUSE: &str = "the browser's storage is full or blocked.";
+    let library = move |label: &str| button(label, move || state.dialog.set(Some(Dialog::Open)));
+    let retry = move || button("Try again", move || state.review_library());
+    let has_failed = Memo::new(move |_| state.saving.status.get() == Status::Failed);
+    let open = move || {
+        let download = button("Download it", move || state.download_design());
+        has_failed.get().then(|| {
+            banner(format!("This design is not saved: {CAUSE}"), [download, library("Make room"), retry()])
+        })
+    };
+    let left = move |(index, project): (usize, Arc<Project>)| {
+        let message = format!("“{}”, which you had open before, is not saved: {CAUSE}", project.name);
+        let take = move || state.saving.unsaved.write().remove(index);
+        let actions = [
+            button("Download it", move || download_bare(&project)),
+            button("Go back to it", move || state.open_new(Project::clone(&take()))),
+            retry(),
+            button("Discard it", move || drop(take())),
+        ];
+        banner(message, actions)
+    };
+    let unreadable = move || {
+        let count = Some(state.saving.unreadable.read().len() as u32).filter(|count| *count > 0)?;
+        let message = format!(
+            "{} in this browser's storage cannot be read. Nothing has been removed.",
+            counted(count, "entry", "entries")
+        );
+        Some(banner(message, [library("Show")]))
+    };
+    view! { {open}{move || state.saving.unsaved.get().into_iter().enumerate().map(left).collect_view()}{unreadable} }.into_any()
+}
+
+/// Once it is dismissed, it shows only above the bill of materials.
+fn saved_catalog(state: State) -> AnyView {
+    let notice = Memo::new(move |_| state.project.read().saved_catalog.as_ref().map(Excerpt::notice));
+    let dismissed = RwSignal::new(None);
+    let show = move || {
+        let is_new = dismissed.get() != notice.get();
+        let message = notice.get().filter(|_| is_new || state.tab.get() == Tab::Parts)?;
+        let update = button("Use today's catalog", move || _ = state.edit(&Edit::UseCurrentCatalog));
+        let keep = is_new.then(|| button("Keep the saved one", move || dismissed.set(notice.get())));
+        Some(banner(message, [update].into_iter().chain(keep)))
+    };
+    show.into_any()
 }
 
 pub fn toast(state: State) -> AnyView {

@@ -62,7 +62,7 @@ fn menu(state: State, menu: OfferMenu) -> AnyView {
     };
     browser::focus(".offers button");
     view! {
-        <div class="offers" role="group" aria-label="Wiring" style=place on:pointerdown=|event| event.stop_propagation() on:wheel=|event| event.stop_propagation() on:keydown=key>
+        <div class="offers" role="group" aria-label="Wiring" prop:style=place on:pointerdown=|event| event.stop_propagation() on:wheel=|event| event.stop_propagation() on:keydown=key>
             <h2>"Wire it as"</h2>
             {buttons.collect_view()}
             <button type="button" class="aside" hidden=move || !has_more || shows_all.get() on:click=show_all>"Other ways…"</button>

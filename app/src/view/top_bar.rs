@@ -16,6 +16,8 @@ pub fn top_bar(state: State) -> AnyView {
     let status = move || match state.saving.status.get() {
         Status::Example => "Example",
         Status::FromLink => "Opened from a link",
+        Status::Earlier => "An earlier version",
+        Status::Deleted => "Deleted",
         Status::Saved => "Saved in this browser",
         Status::Failed => "Not saved",
     };
@@ -30,7 +32,7 @@ pub fn top_bar(state: State) -> AnyView {
                 <h1>"Closplan"</h1>
                 <input aria-label="Design name" prop:value=move || state.project.read().name.clone() on:change=rename />
                 {options(state)}
-                <span class="status" class:failed=move || matches!(state.saving.status.get(), Status::Failed)>{status}</span>
+                <span class="status" class:failed=move || matches!(state.saving.status.get(), Status::Failed | Status::Deleted)>{status}</span>
             </div>
             <nav class="tabs" aria-label="Views">{tabs}</nav>
             <div class="commands">

@@ -31,7 +31,7 @@ impl Optimize {
 }
 
 fn link(project: &Project, found: &Search, place: usize) -> String {
-    write_link(&project.with_design(found.candidates[place].design.clone()))
+    write_link(&project.with_design(found.candidates[place].design.clone()), None)
 }
 
 fn misses(misses: &[Miss]) -> Value {

@@ -57,7 +57,7 @@ pub(super) fn lines(design: &Design, group: &Group, ports: &GroupPorts) -> Vec<L
     }];
     for (index, slot) in model.slots.iter().enumerate() {
         let fitted = ports.hardware.banks.iter().find(|bank| bank.slot == Some(index));
-        let Some(nic) = fitted.and_then(|bank| bank.nic) else { continue };
+        let Some(nic) = fitted.and_then(|bank| bank.nic.as_ref()) else { continue };
         lines.push(Line {
             unit_price: nic.price.clone(),
             uses: used(if nic.id == slot.nic { Supply::Included } else { Supply::Bought }, &|_| {

@@ -69,6 +69,12 @@ impl Line {
         }
     }
 
+    /// The id of the catalog entry, which for a cable or a fibre lacks the length.
+    pub(crate) fn entry(&self) -> &str {
+        let has_length = matches!(self.kind, PartKind::Cable | PartKind::Fibre);
+        self.part.rsplit_once('-').filter(|_| has_length).map_or(&self.part, |(entry, _)| entry)
+    }
+
     /// How many are needed now.
     pub fn quantity(&self) -> u32 {
         self.uses.iter().map(|used| used.now).sum()

@@ -1,11 +1,12 @@
 //! Passive fibre, and the side of a transceiver that it plugs into.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Figure;
 use crate::units::Money;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum FibreType {
     Multimode,
@@ -13,7 +14,7 @@ pub enum FibreType {
 }
 
 /// A connector with its polish. Only equal ones mate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub enum Connector {
     /// Duplex, with a flat polish.
     #[serde(rename = "lc")]
@@ -27,7 +28,7 @@ pub enum Connector {
 }
 
 /// The fibre side of a transceiver. The catalog lists the fields in this order, without their names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Optics {
     pub fibre: FibreType,
@@ -37,7 +38,7 @@ pub struct Optics {
 }
 
 /// A straight or split fibre, or one link's share of a shuffle.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Fibre {
     pub id: String,

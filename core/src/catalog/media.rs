@@ -1,11 +1,14 @@
 //! Transceivers and cables, and so which cage modes can be joined.
 
+use std::sync::Arc;
+
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Figure, Form, Mode, Optics, Technology};
 use crate::units::{Gbps, Metres, Money, Watts};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum MediumKind {
     Transceiver,
@@ -15,7 +18,7 @@ pub enum MediumKind {
 }
 
 /// A transceiver, or a cable with its plugs.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Medium {
     pub id: String,
@@ -46,7 +49,7 @@ pub struct Medium {
 }
 
 /// A plug running in one electrical mode. The catalog lists the fields in this order, without their names.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct MediumEnd {
     pub plug: Form,
@@ -88,7 +91,12 @@ impl Medium {
 }
 
 /// Whether some medium joins two cages across a room. There is a fibre for any two equal signals.
-pub fn joins(media: &[Medium], technology: Technology, near: Socket, far: Socket) -> bool {
+pub fn joins<'a>(
+    media: impl Iterator<Item = &'a Arc<Medium>> + Clone,
+    technology: Technology,
+    near: Socket,
+    far: Socket,
+) -> bool {
     if near.1.gbps != far.1.gbps {
         return false;
     }
@@ -96,7 +104,7 @@ pub fn joins(media: &[Medium], technology: Technology, near: Socket, far: Socket
         return true;
     }
     let usable = || {
-        media.iter().filter(move |medium| {
+        media.clone().filter(move |medium| {
             medium.reach_metres.value >= ROOM && medium.technologies.contains(&technology)
         })
     };

@@ -1,6 +1,7 @@
 //! Hardware as data. The entries are the JSON files in `core/catalog/`.
 
 mod evidence;
+mod excerpt;
 mod family;
 mod fibre;
 mod generic;
@@ -14,9 +15,10 @@ mod storage;
 mod terms;
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 pub use evidence::{Figure, Grade, Source};
+pub use excerpt::Excerpt;
 pub use family::Family;
 pub use fibre::{Connector, Fibre, FibreType, Optics};
 pub use generic::generic_bank;
@@ -28,17 +30,20 @@ pub use racking::{Cord, Pdu, Racking};
 pub use storage::{Packets, Performance, Preset, Protection, Protocol, Scheme, Storage, Usual};
 pub use terms::{PartKind, Role, Routing, Technology};
 
-/// The built-in hardware, under a project's own models.
+use excerpt::{find, overlaid};
+
+/// The built-in hardware, under a project's own models and the entries that its file saved.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Catalog<'a> {
     own: &'a [Model],
+    saved: Option<&'a Excerpt>,
 }
 
 struct BuiltIn {
-    models: Vec<Model>,
-    nics: Vec<Nic>,
-    media: Vec<Medium>,
-    fibres: Vec<Fibre>,
+    models: Vec<Arc<Model>>,
+    nics: Vec<Arc<Nic>>,
+    media: Vec<Arc<Medium>>,
+    fibres: Vec<Arc<Fibre>>,
     sources: Vec<Source>,
     families: Vec<Family>,
     port_names: Vec<PortNames>,
@@ -73,29 +78,63 @@ static BUILT_IN: LazyLock<BuiltIn> = LazyLock::new(|| BuiltIn {
 
 impl<'a> Catalog<'a> {
     pub fn with(own: &'a [Model]) -> Self {
-        Self { own }
+        Self { own, saved: None }
+    }
+
+    pub(crate) fn keeping(self, saved: Option<&'a Excerpt>) -> Self {
+        Self { saved, ..self }
+    }
+
+    fn saved<T>(self, list: fn(&Excerpt) -> &[T]) -> &'a [T] {
+        self.saved.map_or(&[], list)
     }
 
     /// Every listed model, the project's own first. Generic models exist without being listed.
     pub fn models(self) -> impl Iterator<Item = &'a Model> {
-        self.own.iter().chain(&BUILT_IN.models)
+        self.own.iter().chain(self.listed_models().map(Arc::as_ref))
+    }
+
+    /// An own model hides a built-in one with its id, which a later catalog may well add.
+    fn listed_models(self) -> impl Iterator<Item = &'a Arc<Model>> {
+        let listed = overlaid(&BUILT_IN.models, self.saved(|saved| &saved.models));
+        listed.filter(move |model| self.own.iter().all(|own| own.id != model.id))
     }
 
     pub fn model(self, id: &str) -> Option<Cow<'a, Model>> {
-        let listed = self.models().find(|model| model.id == id).map(Cow::Borrowed);
-        listed.or_else(|| generic::generic_model(id).map(Cow::Owned))
+        let listed = || find(self.saved(|saved| &saved.models), id).or_else(|| find(&BUILT_IN.models, id));
+        let known = self.own.iter().find(|model| model.id == id).or_else(|| Some(listed()?));
+        known.map(Cow::Borrowed).or_else(|| generic::generic_model(id).map(Cow::Owned))
     }
 
-    pub fn nics(self) -> &'static [Nic] {
-        &BUILT_IN.nics
+    pub fn nics(self) -> impl Iterator<Item = &'a Arc<Nic>> + Clone {
+        overlaid(&BUILT_IN.nics, self.saved(|saved| &saved.nics))
     }
 
-    pub fn nic(self, id: &str) -> Option<&'static Nic> {
-        self.nics().iter().find(|nic| nic.id == id)
+    pub fn nic(self, id: &str) -> Option<&'a Arc<Nic>> {
+        find(self.saved(|saved| &saved.nics), id).or_else(|| find(&BUILT_IN.nics, id))
     }
 
-    pub fn media(self) -> &'static [Medium] {
-        &BUILT_IN.media
+    pub fn media(self) -> impl Iterator<Item = &'a Arc<Medium>> + Clone {
+        overlaid(&BUILT_IN.media, self.saved(|saved| &saved.media))
+    }
+
+    /// Whether a listed medium or fibre is one that the file's quote did without. Those come second.
+    pub(crate) fn is_unsaved(self, id: &str) -> bool {
+        self.saved.is_some_and(|saved| {
+            let is_listed = find(&BUILT_IN.media, id).is_some() || find(&BUILT_IN.fibres, id).is_some();
+            is_listed && find(&saved.media, id).is_none() && find(&saved.fibres, id).is_none()
+        })
+    }
+
+    /// The entries with these ids, for a file. A project's own models are in it already.
+    pub(crate) fn excerpt(self, is_used: impl Fn(&str) -> bool) -> Excerpt {
+        Excerpt {
+            edition: self.saved.map_or(&*excerpt::EDITION, |saved| &saved.edition).clone(),
+            models: self.listed_models().filter(|model| is_used(&model.id)).cloned().collect(),
+            nics: self.nics().filter(|nic| is_used(&nic.id)).cloned().collect(),
+            media: self.media().filter(|medium| is_used(&medium.id)).cloned().collect(),
+            fibres: self.fibres().filter(|fibre| is_used(&fibre.id)).cloned().collect(),
+        }
     }
 
     pub fn racking(self) -> &'static Racking {
@@ -106,8 +145,8 @@ impl<'a> Catalog<'a> {
         BUILT_IN.port_names.iter().find(|names| names.id == id)
     }
 
-    pub fn fibres(self) -> &'static [Fibre] {
-        &BUILT_IN.fibres
+    pub fn fibres(self) -> impl Iterator<Item = &'a Arc<Fibre>> + Clone {
+        overlaid(&BUILT_IN.fibres, self.saved(|saved| &saved.fibres))
     }
 
     pub fn sources(self) -> &'static [Source] {

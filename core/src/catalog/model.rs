@@ -1,5 +1,6 @@
 //! Devices and NICs as the catalog describes them. A missing figure is `None`, never zero.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Bank, Figure, Role, Routing, Storage, Technology};
@@ -7,7 +8,7 @@ use crate::document::Airflow;
 use crate::units::{ByteRate, Bytes, Gbps, Money, Seconds, Watts};
 
 /// What a device is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
     GpuServer,
@@ -17,7 +18,7 @@ pub enum Kind {
 }
 
 /// A switch, server or storage node.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Model {
     pub id: String,
@@ -139,7 +140,7 @@ impl Model {
 }
 
 /// A row of identical add-in cards.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Slot {
     /// Unique in the model. Designs store their choice of NIC under it.
@@ -152,7 +153,7 @@ pub struct Slot {
 }
 
 /// The accelerators of a server.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Gpus {
     pub count: u32,
@@ -163,7 +164,7 @@ pub struct Gpus {
 }
 
 /// What a switch can do.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Switching {
     /// The most links that the chip can run, however the cages are split.
@@ -181,7 +182,7 @@ pub struct Switching {
 }
 
 /// A rack that is sold whole, and whose devices share one scale-up domain.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Enclosure {
     pub id: String,
@@ -190,7 +191,7 @@ pub struct Enclosure {
 }
 
 /// A network card.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Nic {
     pub id: String,

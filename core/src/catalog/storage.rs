@@ -1,12 +1,13 @@
 //! Storage as data: what a node can do, protection schemes, protocols and workload presets.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Figure, Technology};
 use crate::units::{ByteRate, Bytes, Iops, Seconds};
 
 /// What one storage node can serve.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Storage {
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -49,7 +50,7 @@ pub struct Storage {
 }
 
 /// What a node does under one protection.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Performance {
     pub protection: Protection,
@@ -59,7 +60,7 @@ pub struct Performance {
 }
 
 /// A stripe of data and parity blocks. Three replicas are one of data and two of parity.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Protection {
     pub scheme: String,

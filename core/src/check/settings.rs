@@ -17,7 +17,7 @@ impl Checker<'_> {
             routing != Routing::Ecmp && modes.is_some_and(|modes| !modes.value.contains(&routing))
         });
         let mut nics = self.design.bundles_on(fabric.id).filter_map(|bundle| {
-            self.entry(self.design.group_index(bundle.from)?).1.bank_for(bundle.ports?)?.1.nic
+            self.entry(self.design.group_index(bundle.from)?).1.bank_for(bundle.ports?)?.1.nic.as_ref()
         });
         let needs_reordering = routing.reorders() && fabric.technology == Technology::Ethernet;
         let in_order = nics

@@ -191,7 +191,7 @@ fn can_route(draft: &Draft, fabric: &Fabric, routing: Routing) -> bool {
         role.is_none_or(|role| {
             hardware
                 .bank_for(role)
-                .and_then(|(_, bank)| bank.nic?.reorders.as_ref())
+                .and_then(|(_, bank)| bank.nic.as_ref()?.reorders.as_ref())
                 .is_some_and(|own| own.value)
         })
     };

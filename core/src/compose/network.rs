@@ -199,8 +199,9 @@ impl Network<'_> {
         };
         let bank = hosts.bank_for(wanted.role).map(|(_, fitted)| fitted);
         let usual = if self.is_chosen && wanted.role == Role::Compute {
-            let reorders =
-                bank.and_then(|fitted| fitted.nic?.reorders.as_ref()).is_some_and(|reorders| reorders.value);
+            let reorders = bank
+                .and_then(|fitted| fitted.nic.as_ref()?.reorders.as_ref())
+                .is_some_and(|reorders| reorders.value);
             usable_routing(draft.catalog, self.family, leaf, reorders)
         } else {
             Routing::Ecmp

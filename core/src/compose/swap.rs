@@ -26,7 +26,7 @@ pub fn swap_family(project: &Project, fabric: &Fabric, family: &Family) -> Resul
             })?;
 
             let mut nics =
-                needs.iter().filter_map(|(hardware, role)| Some(hardware.bank_for((*role)?)?.1.nic));
+                needs.iter().filter_map(|(hardware, role)| Some(hardware.bank_for((*role)?)?.1.nic.as_ref()));
             let reorder = nics
                 .all(|nic| nic.and_then(|nic| nic.reorders.as_ref()).is_some_and(|reorders| reorders.value));
             if usable_routing(catalog, family, model, reorder) == Routing::Ecmp {

@@ -26,6 +26,9 @@ pub fn design_from_brief(brief: &Brief) -> Result<Project, Refusal> {
     project.workload = brief.workload.clone().unwrap_or_default();
     project.questions.targets.clone_from(&brief.targets);
     validate(&project)?;
+    for Model { id, name, .. } in &brief.models {
+        ensure!(Catalog::default().model(id).is_none(), "{name}: the id `{id}` is a built-in model's.");
+    }
     let catalog = Catalog::with(&brief.models);
     let family = family(catalog, brief.switches.as_deref())?;
     let empty = Design { room: brief.room.clone(), access: brief.access.clone(), ..Design::default() };

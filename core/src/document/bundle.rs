@@ -1,17 +1,18 @@
 //! Bundles: the lines on the canvas.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::GroupId;
 use crate::catalog::Role;
 use crate::units::{Gbps, Metres};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub struct BundleId(pub u16);
 
 /// The links from one group up to a switch group.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Bundle {
     pub id: BundleId,
@@ -57,7 +58,7 @@ impl Bundle {
 }
 
 /// One link, port by port.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ListedLink {
     pub from: ListedEnd,
@@ -65,7 +66,7 @@ pub struct ListedLink {
 }
 
 /// A port of a listed link. Everything counts from 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ListedEnd {
     pub device: u32,
@@ -84,7 +85,7 @@ fn whole() -> u32 {
 }
 
 /// The medium that a bundle uses wherever one of that kind fits. Elsewhere it takes the cheapest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum MediaPreference {
     /// Passive or active copper.

@@ -38,6 +38,8 @@ pub enum Edit {
     SetPrices(Option<Prices>),
     PutModel(Box<Model>),
     RemoveModel(String),
+    /// Gives up the catalog entries that came with a file.
+    UseCurrentCatalog,
     Confirm(Assumption),
     /// Several edits that succeed or fail together.
     Batch(Vec<Edit>),
@@ -104,6 +106,7 @@ fn change(project: &mut Project, edit: &Edit) {
         Edit::SetPrices(prices) => project.prices.clone_from(prices),
         Edit::PutModel(model) => put(&mut project.models, model, |other| other.id == model.id),
         Edit::RemoveModel(id) => project.models.retain(|model| model.id != *id),
+        Edit::UseCurrentCatalog => project.saved_catalog = None,
         Edit::Batch(edits) => edits.iter().for_each(|edit| change(project, edit)),
         _ => project.options.iter_mut().skip(project.shown).take(1).for_each(|design| design.change(edit)),
     }
@@ -161,6 +164,7 @@ impl Design {
             | Edit::SetTerms(_)
             | Edit::SetPrices(_)
             | Edit::PutModel(_)
+            | Edit::UseCurrentCatalog
             | Edit::RemoveModel(_) => {}
         }
     }

@@ -1,17 +1,18 @@
 //! Fabrics: the named networks that switch groups belong to.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{FlowControl, Roce, SwitchSettings, Tier, UplinkFill, is_default};
 use crate::catalog::{Role, Routing, Technology};
 use crate::units::{ByteRate, Ratio};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub struct FabricId(pub u16);
 
 /// A network. It carries its main role, and the role of any other host ports wired to it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Fabric {
     pub id: FabricId,
@@ -68,7 +69,7 @@ impl Fabric {
 }
 
 /// An EVPN/VXLAN overlay, with tunnels from leaf to leaf.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Overlay {
     /// Tenants take the fabric's GPU servers in order. Servers left over form one more tenant.
@@ -76,7 +77,7 @@ pub struct Overlay {
 }
 
 /// Servers that can reach only each other.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Tenant {
     pub name: String,

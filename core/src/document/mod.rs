@@ -2,6 +2,7 @@
 
 mod bundle;
 mod edit;
+mod entries;
 mod fabric;
 mod failure;
 mod group;
@@ -18,6 +19,7 @@ mod workload;
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 
 pub use bundle::{Bundle, BundleId, ListedEnd, ListedLink, MediaPreference};
@@ -40,10 +42,10 @@ pub use traffic::{Between, Dimension, ListedFlow, Traffic, TrafficKind};
 pub use validate::{MOST_DEVICES, validate};
 pub use workload::{Purpose, Workload};
 
-use crate::catalog::{Catalog, Kind, Model, Role};
+use crate::catalog::{Catalog, Excerpt, Kind, Model, Role};
 
 /// What a file or a link holds.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Project {
     pub name: String,
@@ -67,6 +69,9 @@ pub struct Project {
     /// Which of them is shown, edited and reported, from 0.
     #[serde(default, skip_serializing_if = "is_default")]
     pub shown: usize,
+    /// In a file, the catalog entries that it uses. They are kept on opening only where today's differ.
+    #[serde(rename = "catalog", default, skip_serializing_if = "Option::is_none")]
+    pub saved_catalog: Option<Excerpt>,
 }
 
 impl Project {
@@ -82,11 +87,12 @@ impl Project {
             models: Vec::new(),
             options,
             shown: 0,
+            saved_catalog: None,
         }
     }
 
     pub fn catalog(&self) -> Catalog<'_> {
-        Catalog::with(&self.models)
+        Catalog::with(&self.models).keeping(self.saved_catalog.as_ref())
     }
 
     /// The option that is shown, edited and reported.
@@ -149,7 +155,7 @@ pub(crate) fn stores(catalog: Catalog, group: &Group) -> bool {
 }
 
 /// One network design.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Design {
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -173,11 +179,11 @@ pub struct Design {
 }
 
 /// The top left corner of a card, in canvas pixels.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Position(pub i32, pub i32);
 
 /// A question that a default answered. Its sentence is written from the design as it stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Assumption {
     Servers(GroupId),

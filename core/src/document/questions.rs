@@ -1,5 +1,6 @@
 //! The settings of the what-if questions. `docs/what-if.md` explains each key.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::validate::{name, positive, within};
@@ -8,7 +9,7 @@ use crate::Refusal;
 use crate::error::ensure;
 use crate::units::{ByteRate, Money, Ratio, Watts};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Questions {
     #[serde(skip_serializing_if = "is_default", serialize_with = "super::save_changes")]
@@ -20,7 +21,7 @@ pub struct Questions {
 }
 
 /// Random draws of several failures at a time.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Sampling {
     pub at_once: u32,
@@ -36,7 +37,7 @@ impl Default for Sampling {
 }
 
 /// What failures are drawn from, each member as likely as any other.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Population {
     Switches,
@@ -65,7 +66,7 @@ impl Population {
 }
 
 /// One setting, stepped over a range. `None` takes a bound that suits the design.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Sweep {
     pub variable: Variable,
@@ -73,7 +74,7 @@ pub struct Sweep {
     pub to: Option<f64>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Variable {
     #[default]
@@ -127,7 +128,7 @@ impl Variable {
 }
 
 /// What a design must do to be worth buying, beside what its workload asks.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Targets {
     /// What the bus bandwidth is measured on.
@@ -145,7 +146,7 @@ pub struct Targets {
 }
 
 /// What must hold after any one switch fails.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Survival {
     #[default]

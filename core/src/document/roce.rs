@@ -1,5 +1,6 @@
 //! The settings that make an Ethernet fabric lossless.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::validate::positive;
@@ -8,7 +9,7 @@ use crate::error::ensure;
 use crate::units::Bytes;
 
 /// A fabric's are those of its hosts, and of switches that set none. `None` takes the advised value.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Roce {
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -1,5 +1,6 @@
 //! The room that the racks stand in, and how cables run through it.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::validate::within;
@@ -8,7 +9,7 @@ use crate::error::ensure;
 use crate::units::{Metres, Watts};
 
 /// Rack limits and the tray model. The defaults are common values, not any maker's figures.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Room {
     /// The most that a rack may draw, with every device at its maximum.
@@ -47,7 +48,7 @@ impl Default for Room {
 }
 
 /// Where leaves stand among the racks that they serve.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum LeafPlacement {
     TopOfRack,
@@ -57,7 +58,7 @@ pub enum LeafPlacement {
 }
 
 /// Which way air goes through the switches.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Airflow {
     /// The ports face the hot aisle, like a server's.

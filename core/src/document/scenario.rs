@@ -1,5 +1,6 @@
 //! Traffic, failures and settings laid over a design. `docs/command-line.md` explains each key.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::validate::{name, positive, within};
@@ -11,7 +12,7 @@ use crate::packets::USUAL_PAYLOAD;
 use crate::units::Seconds;
 
 /// What to simulate. The entries of `traffic` share the network.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Scenario {
     pub name: String,
@@ -42,7 +43,7 @@ pub struct Scenario {
 }
 
 /// How senders are slowed when a link is full.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum FlowControl {
     /// Max-min fair shares.
@@ -69,7 +70,7 @@ impl FlowControl {
 }
 
 /// What a sender repeats after a loss.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Recovery {
     #[default]
@@ -78,7 +79,7 @@ pub enum Recovery {
 }
 
 /// How the job that runs the collectives is laid out. Data parallelism takes the GPUs that are left.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct TrainingJob {
     /// All of the fabric's by default.
@@ -98,7 +99,7 @@ pub struct TrainingJob {
     pub steps: u32,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Placement {
     /// Servers on the same leaves are neighbours.

@@ -1,5 +1,6 @@
 //! How a design's storage is set up, and how servers reach it.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::is_default;
@@ -10,7 +11,7 @@ use crate::error::{ensure, suggestion};
 use crate::units::{ByteRate, Iops, Seconds};
 
 /// How servers reach storage. `None` takes the catalog's figure.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Access {
     /// A protocol's id. By default, the first of the storage model's that suits the fabric.
@@ -31,7 +32,7 @@ pub struct Access {
 }
 
 /// The settings of a group that stores data. `None` takes the catalog's.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct NodeSettings {
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -47,7 +48,7 @@ pub struct NodeSettings {
 }
 
 /// What one node was measured to do. It replaces the catalog's figures.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Measured {
     /// What it was measured with: `fio-3.33, over 8 nodes`.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::validate::{name, within};
@@ -11,7 +12,7 @@ use crate::error::ensure;
 use crate::units::Money;
 
 /// Terms that travel with the design.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Terms {
     /// The share of network parts bought as spares: 0.05 adds 5%, rounded up on each line.
@@ -31,7 +32,7 @@ impl Default for Terms {
 }
 
 /// A licence, support or a service. Its price is in the price list, under its part.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct OwnLine {
     pub part: String,
@@ -40,7 +41,7 @@ pub struct OwnLine {
 }
 
 /// A user's own prices and discounts. They are kept apart from designs, unless the user opts in.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Prices {
     /// The three-letter code of the currency that every amount here is in.

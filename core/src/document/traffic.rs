@@ -1,5 +1,6 @@
 //! The patterns of traffic that a scenario can hold.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::is_default;
@@ -10,7 +11,7 @@ use crate::error::ensure;
 use crate::units::{ByteRate, Bytes, Seconds};
 
 /// One pattern of flows. `None` takes the kind's default.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Traffic {
     pub kind: TrafficKind,
@@ -52,7 +53,7 @@ pub struct Traffic {
 }
 
 /// A transfer between two host ports, which count from 0, server by server.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ListedFlow {
     pub from: u32,
@@ -65,7 +66,7 @@ pub struct ListedFlow {
     pub start_seconds: Option<Seconds>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum TrafficKind {
     AllReduce,
@@ -97,7 +98,7 @@ pub enum Between {
 }
 
 /// The GPUs that a collective runs among.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Dimension {
     #[default]
@@ -222,6 +223,7 @@ impl Traffic {
         self.bytes.map_or(Ok(()), size)?;
         start(self.start_seconds)?;
         ensure!(kind != TrafficKind::Flows || !self.flows.is_empty(), "`flows` must list at least one flow.");
+        ensure!(self.flows.len() <= 100_000, "`flows` can list at most 100,000 flows.");
         self.flows.iter().enumerate().try_for_each(|(index, flow)| {
             flow.validate().map_err(|refusal| Refusal(format!("Flow {index}: {refusal}")))
         })

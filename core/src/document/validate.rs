@@ -3,10 +3,9 @@
 
 use std::collections::BTreeSet;
 
-use super::storage::{known_protocol, protection};
 use super::{Bundle, Count, Design, Fabric, Group, Ownership, Project, RailsPerLeaf, Tier};
 use crate::Refusal;
-use crate::catalog::{Catalog, Kind, Model, Storage};
+use crate::catalog::{Catalog, Kind};
 use crate::error::{ensure, suggestion};
 use crate::hardware::Hardware;
 use crate::units::{Ratio, thousands};
@@ -18,7 +17,7 @@ const MOST_CAGES: u64 = 2_000_000;
 const MOST_GROUPS: usize = 1_000;
 const MOST_BUNDLES: usize = 4_000;
 const MOST_PLANES: u32 = 16;
-const MOST_PORTS: u32 = 16_384;
+pub(super) const MOST_PORTS: u32 = 16_384;
 const LONGEST_NAME: usize = 200;
 const FARTHEST: i32 = 1_000_000;
 
@@ -36,8 +35,7 @@ pub fn validate(project: &Project) -> Result<(), Refusal> {
         project.shown < project.options.len(),
         "`shown` counts the options from 0, and there is no such one."
     );
-    unique("model", project.models.iter().map(|model| &model.id))?;
-    project.models.iter().try_for_each(own_model)?;
+    super::entries::validate(project)?;
     project.options.iter().try_for_each(|option| design(project.catalog(), option))
 }
 
@@ -86,7 +84,7 @@ fn group(catalog: Catalog, design: &Design, group: &Group) -> Result<Hardware, R
     ensure!(group.planned.is_none() || !model.is_switch(), "{owner}: only hosts have a planned count.");
     for (slot, nic) in &group.nics {
         ensure!(model.slots.iter().any(|own| own.name == *slot), "{owner}: there is no slot `{slot}`.");
-        let hint = suggestion(nic, catalog.nics().iter().map(|nic| nic.id.as_str()));
+        let hint = suggestion(nic, catalog.nics().map(|nic| nic.id.as_str()));
         ensure!(catalog.nic(nic).is_some(), "{owner}: there is no NIC `{nic}`.{hint}");
     }
     if let Some(pool) = group.pooled_storage {
@@ -168,91 +166,6 @@ fn fabric(fabric: &Fabric) -> Result<(), Refusal> {
     })
 }
 
-fn own_model(model: &Model) -> Result<(), Refusal> {
-    name("A model", &model.name)?;
-    let owner = &model.name;
-    let built_in = Catalog::default();
-    ensure!(built_in.model(&model.id).is_none(), "{owner}: the id `{}` is a built-in model's.", model.id);
-    ensure!(model.ports.len() + model.slots.len() <= 12, "{owner}: at most 12 port banks and slots.");
-    within(owner, "GPUs", model.gpus.as_ref().map(|gpus| gpus.count), 72)?;
-    within(owner, "devices per rack", model.enclosure.as_ref().map(|rack| rack.devices), 144)?;
-    within(owner, "the height in rack units", model.rack_units.as_ref().map(|units| units.value), 100)?;
-    within(owner, "power cords", model.power_cords.as_ref().map(|cords| cords.value), 64)?;
-    if let Some(id) = &model.port_names {
-        ensure!(built_in.port_names(id).is_some(), "{owner}: there are no port names `{id}`.");
-    }
-    let ceiling = model.switching.as_ref().and_then(|switching| switching.logical_ports.as_ref());
-    within(owner, "logical ports", ceiling.map(|ports| ports.value), MOST_PORTS)?;
-    for bank in &model.ports {
-        within(owner, "cages", Some(bank.cages.value), if bank.role.is_some() { 72 } else { 2048 })?;
-        within(owner, "lanes", Some(bank.lanes), 16)?;
-        within(owner, "plies", bank.plies, 8)?;
-        within(owner, "cages on a line card", bank.line_card.as_ref().map(|card| card.cages), 2048)?;
-        ensure!((1..=32).contains(&bank.modes.len()), "{owner}: cages need from 1 to 32 modes.");
-        for mode in &bank.modes {
-            let sane =
-                (1..=8).contains(&mode.links) && (1..=3200).contains(&mode.gbps.0) && mode.lane_gbps.0 > 0;
-            let lanes = u64::from(mode.lanes_per_link()) * u64::from(mode.links);
-            ensure!(
-                sane && (1..=u64::from(bank.lanes)).contains(&lanes),
-                "{owner}: {mode} does not fit the cage's lanes."
-            );
-        }
-    }
-    for slot in &model.slots {
-        within(owner, "cards", Some(slot.cards.value), 32)?;
-        ensure!(built_in.nic(&slot.nic).is_some(), "{owner}: there is no NIC `{}`.", slot.nic);
-        ensure!((1..=5).contains(&slot.roles.len()), "{owner}: a slot needs from 1 to 5 roles.");
-    }
-    model.storage.iter().try_for_each(|storage| own_storage(owner, storage))?;
-    let figures = [
-        (
-            "scale-up rate",
-            model
-                .gpus
-                .as_ref()
-                .and_then(|gpus| gpus.scale_up_bytes_per_second.as_ref())
-                .map(|rate| rate.value.0),
-        ),
-        ("power", model.maximum_watts.as_ref().map(|watts| watts.value.0)),
-        ("weight", model.kilograms.as_ref().map(|weight| weight.value)),
-        ("price", model.price.as_ref().map(|price| price.value.0)),
-    ];
-    figures.into_iter().try_for_each(|(what, value)| {
-        value.map_or(Ok(()), |value| positive(&format!("{owner}: the {what}"), value, 1e15))
-    })
-}
-
-fn own_storage(owner: &str, storage: &Storage) -> Result<(), Refusal> {
-    let catalog = Catalog::default();
-    storage.protocols.iter().try_for_each(|id| known_protocol(catalog, id))?;
-    let others = storage.otherwise.iter().map(|other| &other.protection);
-    storage.protection.iter().chain(others).try_for_each(|usual| protection(catalog, owner, usual))?;
-    within(owner, "drives", storage.drives.as_ref().map(|drives| drives.value), 10_000)?;
-    within(owner, "the least count", storage.minimum_nodes.as_ref().map(|least| least.value), 1_000)?;
-    ensure!(
-        storage.overprovisioning.as_ref().is_none_or(|share| (0.0..=0.9).contains(&share.value)),
-        "{owner}: overprovisioning must be from 0 to 90%."
-    );
-    let others = (storage.otherwise.iter())
-        .map(|other| (&other.read_bytes_per_second, &other.write_bytes_per_second, &other.iops));
-    let mut figures = vec![
-        ("raw capacity", storage.raw_bytes.as_ref().map(|size| size.value.0)),
-        ("usable capacity", storage.usable_bytes.as_ref().map(|size| size.value.0)),
-        ("DWPD", storage.dwpd.as_ref().map(|rating| rating.value)),
-    ];
-    for (read, write, iops) in
-        others.chain([(&storage.read_bytes_per_second, &storage.write_bytes_per_second, &storage.iops)])
-    {
-        figures.push(("read rate", read.as_ref().map(|rate| rate.value.0)));
-        figures.push(("write rate", write.as_ref().map(|rate| rate.value.0)));
-        figures.push(("IOPS", iops.as_ref().map(|iops| iops.value.0)));
-    }
-    figures.into_iter().try_for_each(|(what, value)| {
-        value.map_or(Ok(()), |value| positive(&format!("{owner}: the {what}"), value, 1e18))
-    })
-}
-
 pub(super) fn name(owner: &str, name: &str) -> Result<(), Refusal> {
     ensure!(!name.trim().is_empty(), "{owner} needs a name.");
     ensure!(
@@ -286,7 +199,7 @@ pub(super) fn positive(what: &str, number: f64, most: f64) -> Result<(), Refusal
     Ok(())
 }
 
-fn unique<T: Ord + std::fmt::Display + Copy>(
+pub(super) fn unique<T: Ord + std::fmt::Display + Copy>(
     what: &str,
     ids: impl Iterator<Item = T>,
 ) -> Result<(), Refusal> {

@@ -1,5 +1,6 @@
 //! What the cluster must do. `docs/storage.md` explains each key.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::validate::{positive, within};
@@ -8,7 +9,7 @@ use crate::error::ensure;
 use crate::units::{ByteRate, Bytes, Iops, Seconds, significant, thousands};
 
 /// The job that storage is sized for, and that times are modelled for.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Workload {
     pub purpose: Purpose,
@@ -87,7 +88,7 @@ pub struct Workload {
 }
 
 /// Training writes checkpoints and starts all its GPUs at once. Inference does neither.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Purpose {
     #[default]

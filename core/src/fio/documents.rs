@@ -7,10 +7,14 @@ use crate::error::ensure;
 
 /// Each try can read to the end of the file, so a file of false starts is given up on.
 const MOST_FAULTS: usize = 32;
+/// More than fio writes in the largest file that is read.
+const MOST_VALUES: usize = 2_000_000;
 
 /// The last whole report. With `--status-interval` each one includes those before it.
 pub(super) fn last(text: &str, warnings: &mut Vec<String>) -> Result<Value, Refusal> {
     ensure!(!text.trim().is_empty(), "The fio file is empty.");
+    let values = text.bytes().filter(|byte| matches!(byte, b',' | b'[' | b'{')).count();
+    ensure!(values <= MOST_VALUES, "The fio file holds more than 2,000,000 values, which is the limit.");
     // Old versions print what C makes of a division by zero.
     let text = ["-nan", "nan", "-inf", "inf"]
         .iter()

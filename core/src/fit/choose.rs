@@ -1,6 +1,6 @@
 //! The ways to cable a set, and the best of them.
 
-use std::borrow::Cow;
+use std::sync::Arc;
 
 use super::sets::{Port, Shape, Strand};
 use super::{generic, optics};
@@ -11,8 +11,8 @@ use crate::units::{Metres, Money};
 /// What runs between the cages.
 #[derive(Clone, Debug)]
 pub enum Carrier {
-    Cable(Box<Medium>),
-    Fibre(&'static Fibre),
+    Cable(Arc<Medium>),
+    Fibre(Arc<Fibre>),
 }
 
 /// One way to cable a set.
@@ -20,7 +20,7 @@ pub enum Carrier {
 pub struct Offer {
     pub carrier: Carrier,
     /// The transceiver for each kind of cage. A cable needs none.
-    pub modules: Vec<(Port, Cow<'static, Medium>)>,
+    pub modules: Vec<(Port, Arc<Medium>)>,
     /// The stock length of each cable or fibre.
     pub lengths: Vec<Metres>,
     /// By link, which of those carries it.
@@ -30,6 +30,13 @@ pub struct Offer {
 }
 
 impl Carrier {
+    pub fn id(&self) -> &str {
+        match self {
+            Self::Cable(cable) => &cable.id,
+            Self::Fibre(fibre) => &fibre.id,
+        }
+    }
+
     pub fn price(&self, length: Metres) -> Option<Figure<Money>> {
         self.figure().map(|price| Figure { value: Money(self.cost(price, length)), ..price.clone() })
     }
@@ -68,6 +75,11 @@ impl Offer {
         self.modules.iter().find(|(own, _)| *own == port).map(|(_, module)| &**module)
     }
 
+    /// The ids of its parts in the catalog.
+    pub fn entries(&self) -> impl Iterator<Item = &str> {
+        self.modules.iter().map(|(_, module)| module.id.as_str()).chain([self.carrier.id()])
+    }
+
     pub fn disappoints(&self, strand: &Strand) -> bool {
         strand.preference.is_some_and(|preference| !self.carrier.satisfies(preference))
     }
@@ -88,18 +100,19 @@ pub fn module_cost(module: &Medium) -> f64 {
 
 /// The cheapest of the offers that meet the most preferences. Ties go to the first in the catalog.
 pub fn choose(catalog: Catalog, shape: &Shape) -> Option<Offer> {
-    let listed = catalog.media().iter().map(Cow::Borrowed);
-    let cables = listed.chain(generic::copper(shape).map(Cow::Owned));
+    let listed = catalog.media().cloned();
+    let cables = listed.chain(generic::copper(shape).map(Arc::new));
     let offers = cables.filter_map(|cable| assembly(cable, shape)).chain(optics::offers(catalog, shape));
     let ranked = offers.map(|offer| {
         let disappointed = shape.strands.iter().filter(|strand| offer.disappoints(strand)).count();
-        (disappointed, offer.cost(shape), offer)
+        let is_unsaved = offer.entries().any(|id| catalog.is_unsaved(id));
+        ((disappointed, is_unsaved), offer.cost(shape), offer)
     });
     ranked.min_by(|left, right| left.0.cmp(&right.0).then(left.1.total_cmp(&right.1))).map(|best| best.2)
 }
 
 /// One cable for the whole set: straight between two cages, or from one head to a cage at each tail.
-fn assembly(cable: Cow<'static, Medium>, shape: &Shape) -> Option<Offer> {
+fn assembly(cable: Arc<Medium>, shape: &Shape) -> Option<Offer> {
     let spans =
         |head: usize, other: usize| cable.spans(shape.cages[head].socket(), shape.cages[other].socket());
     let fits = if cable.tail.is_some() {
@@ -119,7 +132,7 @@ fn assembly(cable: Cow<'static, Medium>, shape: &Shape) -> Option<Offer> {
     let longest = shape.longest();
     let length = *cable.lengths.iter().find(|length| **length >= longest)?;
     Some(Offer {
-        carrier: Carrier::Cable(Box::new(cable.into_owned())),
+        carrier: Carrier::Cable(cable),
         modules: Vec::new(),
         lengths: vec![length],
         runs: vec![0; shape.strands.len()],

@@ -22,7 +22,7 @@ const SLOWEST_COPPER: u64 = 10;
 
 /// A module that sends a catalog signal, with connectors of its own for each link.
 pub fn module(catalog: Catalog, port: Port, signal: &str) -> Option<Medium> {
-    let patterns = catalog.media().iter().filter_map(|medium| {
+    let patterns = catalog.media().filter_map(|medium| {
         let optics = medium.optics?;
         let sends =
             |end: &&MediumEnd| end.signal.as_deref() == Some(signal) && end.links <= optics.connectors;

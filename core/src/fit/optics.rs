@@ -1,7 +1,8 @@
 //! Transceivers and fibre for a set. A module sends one signal on all its links, so the whole set shares one.
 
-use std::borrow::Cow;
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::choose::{Carrier, Offer, module_cost};
 use super::generic;
@@ -9,7 +10,7 @@ use super::sets::{Port, Shape, Strand};
 use crate::catalog::{Catalog, Fibre, Form, Medium, Optics};
 use crate::units::Metres;
 
-type Modules = Vec<(Port, Cow<'static, Medium>)>;
+type Modules = Vec<(Port, Arc<Medium>)>;
 
 /// One offer for each signal that every cage of the set can send far enough.
 pub fn offers(catalog: Catalog, shape: &Shape) -> Vec<Offer> {
@@ -17,7 +18,7 @@ pub fn offers(catalog: Catalog, shape: &Shape) -> Vec<Offer> {
     ports.sort_unstable();
     ports.dedup();
     let mut signals: Vec<&str> = Vec::new();
-    for end in catalog.media().iter().flat_map(|medium| &medium.ends) {
+    for end in catalog.media().flat_map(|medium| &medium.ends) {
         let signal = end.signal.as_deref().filter(|_| end.gbps == ports[0].gbps);
         signals.extend(signal.filter(|signal| !signals.contains(signal)));
     }
@@ -28,30 +29,25 @@ pub fn offers(catalog: Catalog, shape: &Shape) -> Vec<Offer> {
     let mut choices: Vec<Modules> = signals.iter().filter_map(|signal| equip(signal, longest)).collect();
     let is_neutral = ports.iter().any(|port| port.form == Form::Generic);
     if is_neutral && signals.iter().all(|signal| equip(signal, Metres(0.0)).is_none()) {
-        let made = |port: &Port| Some((*port, Cow::Owned(generic::unlisted_module(*port, longest)?)));
+        let made = |port: &Port| Some((*port, Arc::new(generic::unlisted_module(*port, longest)?)));
         choices.extend(ports.iter().map(made).collect::<Option<Modules>>());
     }
     choices.into_iter().filter_map(|modules| with_fibre(catalog, shape, modules)).collect()
 }
 
 /// The cheapest module that sends a signal a distance from a cage.
-fn module(
-    catalog: Catalog,
-    shape: &Shape,
-    port: Port,
-    signal: &str,
-    length: Metres,
-) -> Option<Cow<'static, Medium>> {
+fn module(catalog: Catalog, shape: &Shape, port: Port, signal: &str, length: Metres) -> Option<Arc<Medium>> {
     let reaches = |module: &Medium| module.reach_metres.value >= length;
     if port.form == Form::Generic {
-        return generic::module(catalog, port, signal).filter(reaches).map(Cow::Owned);
+        return generic::module(catalog, port, signal).filter(reaches).map(Arc::new);
     }
-    let fitting = catalog.media().iter().filter(|module| {
+    let fitting = catalog.media().filter(|module| {
         module.signal(port.socket()) == Some(signal)
             && reaches(module)
             && module.technologies.contains(&shape.technology)
     });
-    fitting.min_by(|left, right| module_cost(left).total_cmp(&module_cost(right))).map(Cow::Borrowed)
+    let merit = |module: &Medium| (catalog.is_unsaved(&module.id), module_cost(module));
+    fitting.min_by(|left, right| merit(left).partial_cmp(&merit(right)).unwrap_or(Ordering::Equal)).cloned()
 }
 
 /// Where a link meets a module.
@@ -84,11 +80,12 @@ fn with_fibre(catalog: Catalog, shape: &Shape, modules: Modules) -> Option<Offer
     };
     let links: Vec<[Landing; 2]> = shape.strands.iter().map(head_first).collect::<Option<_>>()?;
     let [head, _] = *links.first()?;
-    let fibres = || catalog.fibres().iter().filter(|fibre| fibre.fibre == head.optics.fibre);
+    let fibres = || catalog.fibres().filter(|fibre| fibre.fibre == head.optics.fibre);
     let is_shared = links.iter().any(|[head, _]| head.ways > 1);
     let fibre = fibres()
-        .find(|fibre| carries(fibre, &links))
-        .or_else(|| fibres().find(|fibre| is_shared && fibre.connectors.is_none()))?;
+        .filter(|fibre| carries(fibre, &links))
+        .chain(fibres().filter(|fibre| is_shared && fibre.connectors.is_none()))
+        .min_by_key(|fibre| catalog.is_unsaved(&fibre.id))?;
 
     let (mut numbers, mut lengths, mut runs) = (BTreeMap::new(), Vec::<Metres>::new(), Vec::new());
     for ([head, _], strand) in links.iter().zip(&shape.strands) {
@@ -100,7 +97,7 @@ fn with_fibre(catalog: Catalog, shape: &Shape, modules: Modules) -> Option<Offer
         lengths[run] = Metres(lengths[run].0.max(stock));
         runs.push(run);
     }
-    Some(Offer { carrier: Carrier::Fibre(fibre), modules, lengths, runs, abreast: head.abreast })
+    Some(Offer { carrier: Carrier::Fibre(Arc::clone(fibre)), modules, lengths, runs, abreast: head.abreast })
 }
 
 /// Whether a stock fibre serves every link, each given head first.

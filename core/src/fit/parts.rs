@@ -31,11 +31,7 @@ impl Parts {
         };
         let plugs = shape.cages.iter().map(plug).collect();
         let carrier = |length: &Metres| {
-            let family = match &offer.carrier {
-                Carrier::Cable(cable) => &cable.id,
-                Carrier::Fibre(fibre) => &fibre.id,
-            };
-            let id = format!("{family}-{}m", length.0);
+            let id = format!("{}-{}m", offer.carrier.id(), length.0);
             self.number(&id, || (carrier_line(&offer.carrier, &id, *length), *length))
         };
         let carriers = offer.lengths.iter().map(carrier).collect();

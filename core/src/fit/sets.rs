@@ -63,7 +63,7 @@ pub struct Steps(pub Vec<u32>);
 
 impl Steps {
     pub fn new(catalog: Catalog) -> Self {
-        let cables = catalog.media().iter().flat_map(|medium| &medium.lengths);
+        let cables = catalog.media().flat_map(|medium| &medium.lengths);
         let cables = cables.map(|length| (length.0 * 100.0).round() as u32);
         let mut steps: Vec<u32> = cables.chain(Fibre::LENGTHS.map(|metres| metres * 100)).collect();
         steps.sort_unstable();

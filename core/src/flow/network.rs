@@ -280,10 +280,10 @@ enum Card {
 }
 
 /// The card behind a host link and its total rate, where it has one.
-fn limited_card(map: &PortMap, link: &Link) -> Option<(Card, &'static Figure<Gbps>)> {
+fn limited_card<'a>(map: &'a PortMap, link: &Link) -> Option<(Card, &'a Figure<Gbps>)> {
     let cage = u32::from(link.lower.cage);
     let (_, bank) = map.group(link.lower).hardware.bank_at(cage)?;
-    let total = bank.nic?.total_gbps.as_ref()?;
+    let total = bank.nic.as_ref()?.total_gbps.as_ref()?;
     let in_slot = |slot| Card::InSlot(slot, (cage - bank.cages.start) / bank.cages_per_card);
     Some((bank.slot.map_or(Card::BehindCage(cage), in_slot), total))
 }

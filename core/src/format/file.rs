@@ -1,14 +1,19 @@
 //! The saved form of a project, and the one loader behind files, links and browser storage.
 
-use serde::Serialize;
+use std::collections::BTreeSet;
 
-use super::json::{interpret, parse};
-use crate::Refusal;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::Stamp;
+use super::json::{interpret, make_whole, parse};
+use crate::bom::Bom;
 use crate::document::{Project, validate};
 use crate::error::ensure;
+use crate::{Refusal, analyse};
 
-const FORMAT: &str = "closplan";
-const VERSION: u64 = 1;
+pub(super) const FORMAT: &str = "closplan";
+pub(super) const VERSION: u64 = 1;
 
 #[derive(Serialize)]
 struct Envelope<'a> {
@@ -16,37 +21,103 @@ struct Envelope<'a> {
     version: u64,
     #[serde(flatten)]
     project: &'a Project,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bom: Option<Stamp>,
+}
+
+impl<'a> Envelope<'a> {
+    fn new(project: &'a Project, bom: Option<&Bom>) -> Self {
+        let stamp = |bom: &Bom| {
+            let mut value = json!(project);
+            make_whole(&mut value);
+            Stamp::new(&value, bom)
+        };
+        Self { format: FORMAT, version: VERSION, project, bom: bom.map(stamp) }
+    }
+
+    fn indented(&self) -> String {
+        serde_json::to_string_pretty(self).expect(ALWAYS_SERIALIZES) + "\n"
+    }
 }
 
 const ALWAYS_SERIALIZES: &str = "a project holds only strings, numbers and lists";
 
-/// The project as an indented file.
+/// A project as it was read, with the checksums of its author's bill of materials where it has them.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Opened {
+    pub project: Project,
+    pub stamp: Option<Stamp>,
+}
+
+/// The project as an indented file, with the catalog entries that it uses. Every option is wired to find them.
 pub fn write_file(project: &Project) -> String {
-    let envelope = Envelope { format: FORMAT, version: VERSION, project };
-    serde_json::to_string_pretty(&envelope).expect(ALWAYS_SERIALIZES) + "\n"
+    let boms: Vec<Bom> =
+        project.each_option().iter().map(|(_, option)| analyse(option).summary.bom).collect();
+    let mut used: BTreeSet<String> =
+        boms.iter().flat_map(|bom| &bom.lines).map(|line| line.entry().to_owned()).collect();
+    for group in project.options.iter().flat_map(|design| &design.groups) {
+        used.extend(group.nics.values().chain([&group.model]).cloned());
+    }
+    let own = |id: &String| project.models.iter().any(|model| model.id == *id);
+    for model in project
+        .catalog()
+        .models()
+        .filter(|model| used.contains(&model.id) || own(&model.id))
+        .collect::<Vec<_>>()
+    {
+        let built_in = model.ports.iter().filter_map(|bank| bank.nic.clone());
+        used.extend(built_in.chain(model.slots.iter().map(|slot| slot.nic.clone())));
+    }
+    let saved_catalog = Some(project.catalog().excerpt(|id| used.contains(id)));
+    Envelope::new(&Project { saved_catalog, ..project.clone() }, Some(&boms[project.shown])).indented()
 }
 
-pub(super) fn write_compact(project: &Project) -> String {
-    serde_json::to_string(&Envelope { format: FORMAT, version: VERSION, project }).expect(ALWAYS_SERIALIZES)
+/// The same without the catalog entries. Nothing is computed, so it works when all else has failed.
+pub fn write_bare_file(project: &Project) -> String {
+    Envelope::new(project, None).indented()
 }
 
-/// Reads a design file in stages: JSON, envelope, version, shape, limits.
-pub fn read_file(text: &str) -> Result<Project, Refusal> {
+/// The bare file on one line, with the checksums of a bill of materials if there is one.
+pub fn write_compact(project: &Project, bom: Option<&Bom>) -> String {
+    serde_json::to_string(&Envelope::new(project, bom)).expect(ALWAYS_SERIALIZES)
+}
+
+/// Whether a design file is whole, but of a format that only a later Closplan reads.
+pub fn is_newer(text: &str) -> bool {
+    parse("design", text).is_ok_and(|value| value["format"] == FORMAT && version(&value) > VERSION as f64)
+}
+
+fn version(file: &Value) -> f64 {
+    file["version"].as_f64().unwrap_or(0.0)
+}
+
+/// Reads a design file in stages: size, JSON, envelope, version, shape, limits.
+pub fn read_file(text: &str) -> Result<Opened, Refusal> {
     let mut value = parse("design", text)?;
-    let hint = if value.get("servers").is_some() {
-        " It looks like a brief: `closplan new` turns that into a design."
-    } else {
-        ""
+    let hint = match &value {
+        value if value["servers"].is_array() => {
+            " It looks like a brief: `closplan new` turns that into a design."
+        }
+        value if value["designs"].is_array() => {
+            " It holds a whole library: import it under Open in the browser."
+        }
+        _ => "",
     };
-    let mut take = |key: &str| value.as_object_mut().and_then(|entries| entries.remove(key));
-    ensure!(take("format").is_some_and(|format| format == FORMAT), "This is not a Closplan design.{hint}");
-    let version = take("version").and_then(|version| version.as_f64()).unwrap_or(0.0);
+    ensure!(value["format"] == FORMAT, "This is not a Closplan design.{hint}");
+    let version = version(&value);
     ensure!(
         version <= VERSION as f64,
         "This design was saved by a newer Closplan (format {version}; this one reads {VERSION}). Update to open it."
     );
     ensure!(version == VERSION as f64, "The design has no valid `version`.");
-    let project = interpret("design", value)?;
+    make_whole(&mut value);
+    let [.., stamp] = ["$schema", "format", "version", "bom"].map(|key| value.as_object_mut()?.remove(key));
+    // Checksums that cannot be read cost a notice, and are no reason to refuse the design.
+    let stamp = stamp
+        .and_then(|stamp| serde_json::from_value::<Stamp>(stamp).ok())
+        .filter(|stamp| stamp.is_of(&value));
+    let mut project: Project = interpret("design", value)?;
+    project.saved_catalog.take_if(|saved| saved.is_current());
     validate(&project)?;
-    Ok(project)
+    Ok(Opened { project, stamp })
 }

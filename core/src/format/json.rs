@@ -8,6 +8,8 @@ use crate::error::{ensure, suggestion};
 
 /// The largest file, or inflated link, that is read.
 pub const LARGEST_INPUT: usize = 32 << 20;
+const MOST_VALUES: usize = 1_000_000;
+const DEEPEST: usize = 32;
 
 /// The text of a file in UTF-8 or UTF-16, with or without a byte-order mark.
 pub fn decode_text(bytes: &[u8]) -> Result<String, Refusal> {
@@ -33,10 +35,33 @@ pub fn read_json<T: DeserializeOwned>(what: &str, text: &str) -> Result<T, Refus
 
 pub(super) fn parse(what: &str, text: &str) -> Result<Value, Refusal> {
     ensure!(!text.trim().is_empty(), "The {what} is empty.");
+    check_size(what, text)?;
     serde_json::from_str(text).map_err(|error| {
         let fault = if error.is_eof() { "is cut off" } else { "is not valid JSON" };
         Refusal(format!("The {what} {fault}: {error}."))
     })
+}
+
+/// Refuses JSON that would take far more memory than its text does, before any is taken.
+fn check_size(what: &str, text: &str) -> Result<(), Refusal> {
+    let (mut values, mut depth, mut line) = (0, 0_usize, 1);
+    let (mut is_quoted, mut is_escaped) = (false, false);
+    for byte in text.bytes() {
+        match byte {
+            _ if is_escaped => is_escaped = false,
+            b'\\' => is_escaped = is_quoted,
+            b'"' => is_quoted = !is_quoted,
+            b'\n' => line += 1,
+            _ if is_quoted => {}
+            b'[' | b'{' => (values, depth) = (values + 1, depth + 1),
+            b']' | b'}' => depth = depth.saturating_sub(1),
+            b',' => values += 1,
+            _ => {}
+        }
+        ensure!(depth <= DEEPEST, "The {what} is nested more than {DEEPEST} deep, at line {line}.");
+        ensure!(values <= MOST_VALUES, "The {what} passes the limit of 1,000,000 values at line {line}.");
+    }
+    Ok(())
 }
 
 pub(super) fn interpret<T: DeserializeOwned>(what: &str, mut value: Value) -> Result<T, Refusal> {
@@ -50,7 +75,7 @@ pub(super) fn interpret<T: DeserializeOwned>(what: &str, mut value: Value) -> Re
 }
 
 /// Scripts and spreadsheets write 64 as `64.0`, which serde would refuse as a count.
-fn make_whole(value: &mut Value) {
+pub(super) fn make_whole(value: &mut Value) {
     match value {
         Value::Number(number) if number.is_f64() => {
             let whole = number.as_f64().filter(|number| number.fract() == 0.0 && number.abs() < 1e15);

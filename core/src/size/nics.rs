@@ -1,6 +1,7 @@
 //! Finding other NICs for hosts whose own cannot be joined to a switch.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use super::joins::{Ends, Wish};
 use crate::catalog::{Mode, Nic, Role};
@@ -9,11 +10,11 @@ use crate::hardware::Hardware;
 
 /// The hosts with the plainest card that has as many ports as their own and joins at the nearest speed.
 /// `None` where the ports are built in.
-pub fn refit(ends: Ends, hosts: &Group, role: Role) -> Option<(Group, &'static Nic)> {
+pub fn refit(ends: Ends, hosts: &Group, role: Role) -> Option<(Group, Arc<Nic>)> {
     let (_, fitted) = ends.lower.bank_for(role)?;
-    let (slot, own) = (&ends.lower.model.slots[fitted.slot?], fitted.nic?);
+    let (slot, own) = (&ends.lower.model.slots[fitted.slot?], fitted.nic.as_ref()?);
     let rate = |nic: &Nic| nic.ports.native_mode().map(Mode::cage_rate).unwrap_or_default();
-    let alike = ends.catalog.nics().iter().filter(|nic| nic.ports.cages.value == own.ports.cages.value);
+    let alike = ends.catalog.nics().filter(|nic| nic.ports.cages.value == own.ports.cages.value);
     let joining = alike.filter_map(|nic| {
         let mut refitted = hosts.clone();
         refitted.nics.insert(slot.name.clone(), nic.id.clone());
@@ -21,5 +22,5 @@ pub fn refit(ends: Ends, hosts: &Group, role: Role) -> Option<(Group, &'static N
         let join = Ends { lower, ..ends }.host_join(Wish::any(role)).ok()?;
         Some(((Reverse(join.lower.mode.cage_rate().min(rate(own))), rate(nic)), refitted, nic))
     });
-    joining.min_by_key(|(merit, ..)| *merit).map(|(_, refitted, nic)| (refitted, nic))
+    joining.min_by_key(|(merit, ..)| *merit).map(|(_, refitted, nic)| (refitted, Arc::clone(nic)))
 }

@@ -38,6 +38,7 @@ impl<'a> HostPorts<'a> {
         let native = || bank.bank.native_mode().map_or(Gbps(0), |mode| mode.cage_rate() * bank.count());
         let cards = bank
             .nic
+            .as_ref()
             .and_then(|nic| nic.total_gbps.as_ref())
             .map(|total| total.value * (bank.count() / bank.cages_per_card));
         wired.unwrap_or_else(native).min(cards.unwrap_or(Gbps(u64::MAX)))

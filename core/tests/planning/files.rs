@@ -1,6 +1,12 @@
 //! Files, links and briefs, whole and damaged.
 
-use closplan_core::format::{decode_text, looks_like_link, read_file, read_link, write_file, write_link};
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use closplan_core::bom::{Bom, Line};
+use closplan_core::catalog::{Catalog, Grade, Kind, PartKind, Technology};
+use closplan_core::format::{
+    decode_text, looks_like_link, read_file, read_link, write_file, write_link, write_schema,
+};
 use serde_json::{Value, json};
 
 use crate::support::{example, project};
@@ -10,41 +16,45 @@ fn files_and_links_round_trip() {
     let mut project = example().project;
     project.name = "Zürich “A” & 東京 #1 100%".to_owned();
     project.workload.parameters = 1e9 / 3.0;
-    assert_eq!(read_file(&write_file(&project)).as_ref(), Ok(&project));
-    assert_eq!(read_link(&write_link(&project)).as_ref(), Ok(&project));
+    assert_eq!(read_file(&write_file(&project)).unwrap().project, project);
+    assert_eq!(read_link(&write_link(&project, None)).unwrap().project, project);
 }
 
 #[test]
 fn a_link_survives_chat_and_mail() {
     let project = example().project;
-    let fragment = write_link(&project);
+    let fragment = write_link(&project, None);
     let link = format!("https://example.org/plan/{fragment}");
     let lines: Vec<&str> = link.as_bytes().chunks(72).map(|line| str::from_utf8(line).unwrap()).collect();
     let delivered = [
         fragment[1..].to_owned(),
         link.replace('#', "%23").replace('.', "%2E").replace('-', "%2d"),
         lines.join("\r\n  "),
+        link.replace('#', "%2523"),
+        format!("> {}", lines.join("\n> ")),
+        lines.join("\u{200B}"),
+        format!("Option #2: {link} (ticket #17)"),
         format!("{link}."),
         format!("(<{link}>),"),
         format!(" {link}…\n"),
     ];
     for text in delivered {
         assert!(looks_like_link(&text), "{text}");
-        assert_eq!(read_link(&text).as_ref(), Ok(&project), "{text}");
+        assert_eq!(read_link(&text).unwrap().project, project, "{text}");
     }
 }
 
 #[test]
 fn a_link_cut_anywhere_is_refused() {
-    let link = write_link(&example().project);
-    for length in "#v1".len()..link.len() {
+    let link = write_link(&example().project, None);
+    for length in "#v".len()..link.len() {
         assert!(read_link(&link[..length]).unwrap_err().0.contains("cut off"), "{length}");
     }
 }
 
 #[test]
 fn a_link_with_any_letter_changed_is_refused() {
-    let link = write_link(&example().project);
+    let link = write_link(&example().project, None);
     for place in "#v1.".len()..link.len() - ".01234567".len() {
         let other = if &link[place..=place] == "A" { "B" } else { "A" };
         let damaged = format!("{}{other}{}", &link[..place], &link[place + 1..]);
@@ -60,7 +70,7 @@ fn fault_in_file(change: impl FnOnce(&mut Value)) -> String {
 
 #[test]
 fn newer_and_foreign_input_is_named() {
-    let link = write_link(&example().project).replacen("v1", "v2", 1);
+    let link = write_link(&example().project, None).replacen("v1", "v2", 1);
     assert!(read_link(&link).unwrap_err().0.contains("newer Closplan"));
     assert!(fault_in_file(|file| file["version"] = json!(2)).contains("newer Closplan"));
     assert!(read_link("https://example.org/#top").unwrap_err().0.contains("no Closplan design"));
@@ -119,4 +129,93 @@ fn misspelt_names_get_a_suggestion() {
     assert!(fault(json!({"role": "compte"})).ends_with("Did you mean `compute`?"));
     assert!(fault(json!({"role": "compute", "leaf": "qfx5240-64o"})).contains("Did you mean `qfx5240-64"));
     assert!(fault_in_file(|file| file["nmae"] = json!("x")).ends_with("Did you mean `name`?"));
+}
+
+#[test]
+fn input_past_each_limit_is_refused_with_the_limit() {
+    let envelope = |rest: String| format!(r#"{{"format": "closplan", "version": 1, "name": {rest}}}"#);
+    let fault = |text: String| read_file(&text).unwrap_err().0;
+    assert!(fault(envelope("[".repeat(100_000))).contains("nested more than 32 deep"));
+    assert!(fault(envelope(format!("[{}0]", "0,".repeat(1_000_000)))).contains("1,000,000 values"));
+    // Brackets and commas in a name are text.
+    assert!(fault(envelope(format!("{:?}", "\"[,".repeat(40)))).contains("missing key `options`"));
+    assert!(decode_text(&vec![b' '; (32 << 20) + 1]).unwrap_err().0.contains("32 MiB"));
+    assert!(read_link(&format!("#v1.{}", "A".repeat(2 << 20))).unwrap_err().0.contains("2 MiB"));
+
+    let packed = miniz_oxide::deflate::compress_to_vec(&vec![b' '; (32 << 20) + 1], 1);
+    let bomb = format!("#v1.{}.{:08x}", URL_SAFE_NO_PAD.encode(&packed), crc32fast::hash(&packed));
+    assert!(read_link(&bomb).unwrap_err().0.contains("at most 32 MiB"));
+
+    let groups =
+        |file: &mut Value| file["options"][0]["groups"] = json!(vec![&file["options"][0]["groups"][0]; 1001]);
+    assert!(fault_in_file(groups).contains("at most 1,000 groups"));
+    let flows = vec![json!({"from": 0, "to": 1, "bytes": 1}); 100_001];
+    let scenarios = json!([{"traffic": [{"kind": "flows", "flows": flows}]}]);
+    assert!(fault_in_file(|file| file["scenarios"] = scenarios).contains("at most 100,000 flows"));
+}
+
+#[test]
+fn a_fault_names_its_place() {
+    let fault = fault_in_file(|file| file["options"][0]["groups"][1]["name"] = json!(7));
+    assert!(fault.contains("`options[0].groups[1].name`"), "{fault}");
+    assert!(read_file("{\r\n\"format\": closplan}").unwrap_err().0.contains("line 2"));
+}
+
+#[test]
+fn one_edit_changes_one_line_of_the_design_in_its_file() {
+    let before = example().project;
+    let mut after = before.clone();
+    after.options[0].groups[0].name = "Trainers".to_owned();
+    let [before, after] = [before, after].map(|project| write_file(&project));
+    let changed: Vec<&str> = before
+        .lines()
+        .zip(after.lines())
+        .filter(|(old, new)| old != new)
+        .map(|(_, new)| new.trim())
+        .collect();
+    // The other is the design's checksum.
+    assert!(
+        matches!(changed[..], [r#""name": "Trainers","#, checksum] if checksum.starts_with("\"of\"")),
+        "{changed:?}"
+    );
+}
+
+/// `REFRESH_SCHEMA=1` rewrites it. The browser tests hold real files against it with an independent validator.
+#[test]
+fn the_published_schema_is_current() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../public/design.schema.json");
+    if std::env::var_os("REFRESH_SCHEMA").is_some() {
+        std::fs::write(path, write_schema()).unwrap();
+    }
+    assert!(std::fs::read_to_string(path).unwrap() == write_schema(), "Run this test with REFRESH_SCHEMA=1.");
+}
+
+#[test]
+fn every_wizard_design_fits_in_a_link_at_any_size() {
+    let catalog = Catalog::default();
+    // The longest of them are those with every fabric, three tiers and a storage backend.
+    for server in catalog.models().filter(|model| model.kind == Kind::GpuServer) {
+        for (family, gpus) in catalog.families().iter().flat_map(|family| [(family, 64), (family, 131_072)]) {
+            let brief = json!({"servers": [{"model": server.id, "gpus": gpus}], "switches": family.id});
+            // The checksums are as long at any size, and one part of each kind gives all of them.
+            let Ok(project) = project(&brief) else {
+                assert!(
+                    server.id.contains("gaudi") && family.technology == Technology::InfiniBand,
+                    "{brief}"
+                );
+                continue;
+            };
+            let link = write_link(&project, Some(&one_of_each_kind()));
+            assert!(link.len() < 1_900, "{brief}: {}", link.len());
+        }
+    }
+}
+
+fn one_of_each_kind() -> Bom {
+    use PartKind::*;
+    let kinds = [Server, Storage, Nic, Switch, LineCard, Transceiver, Cable, Fibre, Rack, Pdu, PowerCord];
+    Bom {
+        lines: kinds.map(|kind| Line::new(kind, kind.label(), String::new(), Grade::Maker)).into(),
+        ..Bom::default()
+    }
 }

@@ -27,7 +27,7 @@ fn banks(of_switches: bool) -> Vec<(&'static Bank, Technology)> {
     let catalog = Catalog::default();
     let models = catalog.models().filter(|model| model.is_switch() == of_switches);
     let fixed = models.flat_map(|model| model.ports.iter().map(|bank| (bank, &*model.technologies)));
-    let cards = catalog.nics().iter().filter(|_| !of_switches).map(|nic| (&nic.ports, &*nic.technologies));
+    let cards = catalog.nics().filter(|_| !of_switches).map(|nic| (&nic.ports, &*nic.technologies));
     let mut banks = distinct(fixed.chain(cards));
     // An InfiniBand device's management port speaks Ethernet.
     banks.retain(|(bank, technology)| bank.form != Form::Rj45 || *technology == Technology::Ethernet);
@@ -131,7 +131,7 @@ fn every_switch_is_cabled_to_every_switch_that_it_joins() {
 }
 
 fn parts_plug_in(planned: &Planned, technology: Technology) {
-    let listed = |id: &str| Catalog::default().media().iter().find(|medium| medium.id == id);
+    let listed = |id: &str| Catalog::default().media().find(|medium| medium.id == id);
     let mut carried = BTreeMap::<u32, Vec<&Link>>::new();
     let fitted = || {
         (0..).zip(&planned.map.links).filter_map(|(index, link)| Some((link, planned.fitting.media(index)?)))
@@ -205,7 +205,7 @@ fn cable_fits(planned: &Planned, cable: &Medium, media: &LinkMedia, links: &[&Li
 }
 
 fn optics_fit(planned: &Planned, modules: [&Medium; 2], family: &str, media: &LinkMedia, links: &[&Link]) {
-    let fibre = Catalog::default().fibres().iter().find(|fibre| fibre.id == family).unwrap();
+    let fibre = Catalog::default().fibres().find(|fibre| fibre.id == family).unwrap();
     let optics = modules.map(|module| module.optics.unwrap());
     let ends = [links[0].lower, links[0].upper];
     let ways = [0, 1].map(|side| way(planned, &modules[side].ends, ends[side]).unwrap());

@@ -1,9 +1,10 @@
 //! Properties of random designs. `Planned::of` holds each of them to the invariants as well.
 
+use closplan_core::analyse;
 use closplan_core::catalog::Kind;
 use closplan_core::document::{Count, Edit, Group, Tier, apply};
 use closplan_core::finding::Code;
-use closplan_core::format::{read_link, write_link};
+use closplan_core::format::{Opened, read_file, read_link, write_file, write_link};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -49,7 +50,15 @@ proptest! {
                 prop_assert!(fixed.as_ref().is_ok_and(|fixed| *fixed != planned.project), "{}: {:?}", fix.label, fixed.err());
             }
         }
-        prop_assert_eq!(read_link(&write_link(&planned.project)), Ok(planned.project));
+        let bom = &planned.summary.bom;
+        for opened in [read_link(&write_link(&planned.project, Some(bom))), read_file(&write_file(&planned.project))] {
+            let Opened { project, stamp } = opened.unwrap();
+            prop_assert_eq!((&project, stamp.unwrap().notice(bom)), (&planned.project, None));
+        }
+        // What a later catalog would do with the file: keep its entries, and so its quote.
+        let mut file: Value = serde_json::from_str(&write_file(&planned.project)).unwrap();
+        file["catalog"]["edition"] = "another".into();
+        prop_assert_eq!(&analyse(&read_file(&file.to_string()).unwrap().project).summary.bom, bom);
     }
 
     #[test]

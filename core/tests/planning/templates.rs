@@ -19,9 +19,9 @@ fn every_template_builds_simulates_and_fits_in_a_link() {
         let (id, planned) = (&template.id, open(&template.id));
         planned.assert_no_errors();
         assert!(!planned.has(Code::RoutingUnsupported) && !planned.has(Code::RatioMissed), "{id}");
-        let link = write_link(&planned.project);
+        let link = write_link(&planned.project, Some(&planned.summary.bom));
         assert!(link.len() < 2000, "{id} has a link of {}", link.len());
-        assert_eq!(read_link(&link).as_ref(), Ok(&planned.project));
+        assert_eq!(read_link(&link).unwrap().project, planned.project);
 
         let has_storage = planned.project.design().bundles.iter().any(|bundle| bundle.ports == Some(Storage));
         for scenario in [Scenario::all_reduce()].into_iter().chain(has_storage.then(Scenario::checkpoint)) {

@@ -85,7 +85,7 @@ pub(super) fn fill<'a>(form: &mut Form<'a>, project: &'a Project, figures: &Figu
         .help = "Reserves ports now, so that growing to this count moves no cable.";
     }
     for slot in model.slots.clone() {
-        let options = catalog.nics().iter().map(|nic| (nic.id.clone(), nic.name.clone())).collect();
+        let options = catalog.nics().map(|nic| (nic.id.clone(), nic.name.clone())).collect();
         let current = group.nics.get(&slot.name).unwrap_or(&slot.nic).clone();
         form.choice(&format!("NIC, {}", slot.name), &current, options, move |nic| {
             Ok(put(&|group| {

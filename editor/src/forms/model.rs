@@ -242,8 +242,7 @@ fn slots<'a>(form: &mut Form<'a>, model: &'a Model) {
             move |cards| replace(Slot { cards: own(cards.unwrap_or(0)), ..template.clone() }),
         );
         if cards.is_some() {
-            let options =
-                Catalog::default().nics().iter().map(|nic| (nic.id.clone(), nic.name.clone())).collect();
+            let options = Catalog::default().nics().map(|nic| (nic.id.clone(), nic.name.clone())).collect();
             form.choice(&format!("NIC, {}", slot.name), &slot.nic.clone(), options, move |nic| {
                 Ok(replace(Slot { nic, ..slot.clone() }))
             });

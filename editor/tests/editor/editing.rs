@@ -3,7 +3,7 @@ use closplan_core::bom::Quote;
 use closplan_core::catalog::Kind;
 use closplan_core::compose::{add_group, offers_for, templates};
 use closplan_core::document::{Edit, Prices, Project, apply};
-use closplan_core::format::{read_file, write_file};
+use closplan_core::format::{read_file, write_bare_file};
 use closplan_editor::forms::{commit, customise, fields, new_model};
 use closplan_editor::headlines::headlines;
 use closplan_editor::history::History;
@@ -79,7 +79,7 @@ proptest! {
                 prop_assert!(!refused || Some(history.project()) == states.last());
             }
             states.push(history.project().clone());
-            prop_assert_eq!(&read_file(&write_file(history.project())).unwrap(), &**history.project());
+            prop_assert_eq!(&read_file(&write_bare_file(history.project())).unwrap().project, &**history.project());
         }
         // The last state must also get through the worker's jobs.
         let mut engine = Engine::default();

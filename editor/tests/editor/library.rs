@@ -1,8 +1,12 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use closplan_core::document::Project;
-use closplan_editor::library::{Store, file_name, list, save};
+use closplan_core::document::{Prices, Project};
+use closplan_editor::library::{
+    Store, export_all, file_name, import_all, is_backup, list, save, unreadable, versions,
+};
+use closplan_editor::pricing;
+use closplan_editor::sharing::link_base;
 
 #[derive(Default)]
 struct Memory {
@@ -24,6 +28,10 @@ impl Store for Memory {
             self.entries.borrow_mut().insert(key.to_owned(), text.to_owned());
         }
         !self.is_full
+    }
+
+    fn remove(&self, key: &str) {
+        self.entries.borrow_mut().remove(key);
     }
 }
 
@@ -58,4 +66,139 @@ fn a_full_store_is_reported() {
 fn file_names_hold_only_letters_and_digits_of_the_name() {
     assert_eq!(file_name(&Project::empty("../1,024 GPUs: Zürich"), ".csv"), "1024-gpus-zürich.csv");
     assert_eq!(file_name(&Project::empty("///"), ".csv"), "design.csv");
+}
+
+const MINUTE: f64 = 60_000.0;
+
+fn earlier(store: &Memory) -> Vec<String> {
+    versions(store, &list(store)[0].key).iter().map(|version| version.open().unwrap().name).collect()
+}
+
+/// One tab's saves, each named after its minute.
+fn worked(minutes: impl IntoIterator<Item = u32>) -> Memory {
+    let (store, mut slot) = (Memory::default(), None);
+    for minute in minutes {
+        let project = Project::empty(&minute.to_string());
+        slot = Some(save(&store, slot.as_ref(), &project, f64::from(minute) * MINUTE).unwrap().slot);
+    }
+    store
+}
+
+#[test]
+fn a_write_that_crossed_another_is_noticed_by_the_tab_that_lost() {
+    let store = worked([0]);
+    let (before, opened) = (store.entries.borrow().clone(), list(&store)[0].open().unwrap().1);
+    let first = save(&store, Some(&opened), &Project::empty("First"), 1.0).unwrap().slot;
+    // The second tab's process has not seen that write yet.
+    store.entries.replace(before);
+    let second = save(&store, Some(&opened), &Project::empty("Second"), 1.0).unwrap().slot;
+    assert_eq!([first.is_overwritten(&store), second.is_overwritten(&store)], [true, false]);
+    assert!(save(&store, Some(&first), &Project::empty("First"), 2.0).unwrap().forked);
+    assert_eq!(names(&store), ["First", "Second"]);
+}
+
+#[test]
+fn versions_are_five_minutes_apart_and_keep_the_state_before_a_pause() {
+    let store = worked([0, 1, 2, 6, 7, 8, 60]);
+    assert_eq!(
+        (names(&store), earlier(&store)),
+        (vec!["60".to_owned()], ["8", "6", "0"].map(String::from).into())
+    );
+    let opened = list(&store)[0].open().unwrap().1;
+    save(&store, Some(&opened), &Project::empty("Next"), 60.5 * MINUTE).unwrap();
+    assert_eq!(earlier(&store)[0], "60");
+}
+
+#[test]
+fn versions_thin_out_into_the_past() {
+    let kept = earlier(&worked((0..=200).map(|step| step * 5)));
+    let minutes: Vec<u32> = kept.iter().map(|name| name.parse().unwrap()).collect();
+    assert_eq!((minutes.len(), minutes[0], minutes[19]), (20, 995, 0));
+    assert!(minutes[1] >= 985 && minutes.iter().any(|minute| (200..700).contains(minute)), "{minutes:?}");
+}
+
+#[test]
+fn designs_are_renamed_duplicated_deleted_and_restored() {
+    let store = worked([0]);
+    list(&store)[0].rename(&store, " Quote ", 1.0).unwrap();
+    assert!(list(&store)[0].rename(&store, " ", 2.0).unwrap_err().0.contains("needs a name"));
+    let original = list(&store).remove(0);
+    (3..5).for_each(|now| original.duplicate(&store, now.into()).unwrap());
+    assert_eq!(names(&store), ["Quote copy 2", "Quote copy", "Quote"]);
+
+    original.set_deleted(&store, true).unwrap();
+    assert!(list(&store)[2].is_deleted && !export_all(&store).contains("\"Quote\""));
+    original.set_deleted(&store, false).unwrap();
+    assert_eq!(list(&store)[2], original);
+    list(&store).iter().for_each(|saved| saved.purge(&store));
+    assert_eq!(store.keys(), [""; 0]);
+}
+
+#[test]
+fn a_library_moves_whole_and_importing_it_again_adds_nothing() {
+    let (from, to) = (worked([0, 10, 20]), Memory::default());
+    save(&from, None, &crate::example(), 1.0).unwrap();
+    let backup = export_all(&from);
+    assert!(is_backup(&backup));
+    assert_eq!(import_all(&to, &backup).unwrap().sentence(), "Imported 2 designs.");
+    assert_eq!((names(&to), earlier(&to)), (names(&from), earlier(&from)));
+    assert_eq!(import_all(&to, &backup).unwrap().sentence(), "Imported 0 designs. 2 were here already.");
+
+    let damaged = backup.replacen("\"dgx-h100\"", "\"dgx-h1000\"", 1);
+    let imported = import_all(&Memory::default(), &damaged).unwrap();
+    assert!(
+        imported.added == 1 && imported.problems[0].starts_with("“512 H100 with WEKA”: "),
+        "{imported:?}"
+    );
+    let full = import_all(&Memory { is_full: true, ..Memory::default() }, &backup).unwrap();
+    assert_eq!((full.added, full.problems.len()), (0, 2));
+}
+
+#[test]
+fn damaged_and_newer_entries_are_never_written_over() {
+    let store = worked([0]);
+    let (saved, slot) = (list(&store).remove(0), list(&store)[0].open().unwrap().1);
+    let text = store.read(&saved.key).unwrap();
+    for (changed, is_damage) in
+        [(text[..50].to_owned(), true), (text.replace(r#"version\":1"#, r#"version\":2"#), false)]
+    {
+        store.write(&saved.key, &changed);
+        assert!(save(&store, Some(&slot), &Project::empty("Mine"), 1.0).unwrap().forked);
+        assert_eq!(
+            (store.read(&saved.key).unwrap(), unreadable(&store).len()),
+            (changed, usize::from(is_damage))
+        );
+    }
+}
+
+#[test]
+fn damaged_prices_are_set_aside_before_new_ones_are_saved() {
+    let store = Memory::default();
+    store.write(pricing::PRICES_KEY, "{\"parts\": {\"sn5600\": 7");
+    assert!(pricing::save(&store, &Prices::default()));
+    let [entry] = &unreadable(&store)[..] else { panic!("one entry is damaged") };
+    assert!(entry.text.contains("sn5600") && entry.cause.contains("cut off"));
+}
+
+/// As a release stored and exported them. They are never rewritten.
+#[test]
+fn frozen_storage_and_backups_open() {
+    let stored = serde_json::from_str(include_str!("../frozen/v1.storage.json")).unwrap();
+    let (store, imported) = (Memory { entries: RefCell::new(stored), is_full: false }, Memory::default());
+    import_all(&imported, include_str!("../frozen/v1.library.json")).unwrap();
+    for store in [&store, &imported] {
+        assert_eq!([names(store), earlier(store)], [["Second draft"], ["First draft"]]);
+        assert_eq!(unreadable(store), []);
+    }
+    assert_eq!(pricing::load(&store).currency, "EUR");
+}
+
+#[test]
+fn links_point_only_at_web_addresses() {
+    assert_eq!(
+        link_base(" https://example.org/my plans/#v1.abc").unwrap(),
+        "https://example.org/my%20plans/"
+    );
+    assert_eq!(link_base("").unwrap(), "");
+    assert!(link_base("example.org").is_err() && link_base("javascript://x").is_err());
 }

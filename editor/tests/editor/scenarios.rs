@@ -30,7 +30,7 @@ fn run(project: &Project, progress: impl Fn(f64)) -> Outcome {
 fn every_preset_runs_on_the_example_and_is_saved() {
     for (traffic, name) in presets(&example()) {
         let project = set(&example(), Topic::Scenario, "Start from", &name);
-        assert_eq!(read_file(&write_file(&project)).unwrap(), project);
+        assert_eq!(read_file(&write_file(&project)).unwrap().project, project);
         let outcome = run(&project, |_| {});
         assert_eq!(outcome.traffic.len(), traffic.len(), "{name}");
         assert!(outcome.traffic.iter().all(|own| own.stranded == 0 && own.worst_seconds.is_some()), "{name}");

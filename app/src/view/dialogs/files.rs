@@ -1,59 +1,19 @@
-//! Opening, exporting and sharing.
+//! Exporting and sharing.
 
-use closplan_core::Refusal;
 use closplan_core::document::Prices;
-use closplan_core::format::{decode_text, read_design, read_link, write_link};
+use closplan_core::format::write_link;
 use closplan_core::units::thousands;
 use closplan_editor::jobs::Job;
-use closplan_editor::library;
+use closplan_editor::library::Store;
+use closplan_editor::sharing::{ADDRESS_KEY, SAFE_LINK_LENGTH, link_base};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use wasm_bindgen::JsValue;
 
-use super::{fault, file_input};
+use super::fault;
 use crate::browser;
-use crate::saving::BrowserStore;
 use crate::state::State;
+use crate::store::BrowserStore;
 use crate::view::button;
-
-/// Some chat and mail programs cut links that are longer.
-const SAFE_LINK_LENGTH: usize = 2_000;
-
-pub fn open(state: State) -> AnyView {
-    let (message, link) = (RwSignal::new(None), RwSignal::new(String::new()));
-    let report = move |result: Result<(), Refusal>| {
-        message.try_set(result.err().map(|refusal| refusal.0));
-    };
-    let read = move |bytes: Vec<u8>| {
-        report(decode_text(&bytes).and_then(|text| read_design(&text)).map(|project| state.open_new(project)))
-    };
-    let paste = move |event: leptos::ev::SubmitEvent| {
-        event.prevent_default();
-        report(read_link(&link.get()).map(|project| state.open_new(project)));
-    };
-    let saved = library::list(&BrowserStore::new());
-    let none =
-        saved.is_empty().then(|| view! { <p class="hint">"Designs appear here once you change them."</p> });
-    let entries = saved.into_iter().map(|saved| {
-        let when = String::from(js_sys::Date::new(&saved.saved_at.into()).to_locale_string("default", &JsValue::UNDEFINED));
-        let (name, when) = (saved.name.clone(), format!("{when} · {}", saved.detail));
-        view! { <li><button type="button" class="entry" on:click=move |_| report(state.open_saved(&saved))><b>{name}</b><small>{when}</small></button></li> }
-    });
-    view! {
-        <h3>"From a file"</h3>
-        {file_input("Design file", ".json,.txt,application/json", message, read)}
-        <h3>"From a link"</h3>
-        <form class="inline" on:submit=paste>
-            <input aria-label="Link" placeholder="Paste a share link" on:input=move |event| link.set(event_target_value(&event)) />
-            <button type="submit">"Open the link"</button>
-        </form>
-        {fault(message)}
-        <h3>"Saved in this browser"</h3>
-        {none}
-        <ul class="entries">{entries.collect_view()}</ul>
-    }
-    .into_any()
-}
 
 pub fn export(state: State) -> AnyView {
     let entry = move |name: &'static str, detail: &'static str, waits: bool, download: fn(State)| {
@@ -66,7 +26,7 @@ pub fn export(state: State) -> AnyView {
     };
     view! {
         <ul class="entries">
-            {entry("Design file", "JSON that opens here and on the command line. It outlasts this browser's storage.", false, State::download_design)}
+            {entry("Design file", "JSON that opens here and on the command line. It outlasts this browser's storage, and keeps the catalog entries that it uses.", false, State::download_design)}
             {entry("Workbook", "An xlsx file with the summary, the bill of materials and the cables, and live formulas.", true, State::download_workbook)}
             {entry("Bill of materials", "CSV, one row a part.", true, State::download_parts)}
             {entry("Cable schedule", "CSV, one row a link.", true, State::download_cables)}
@@ -92,7 +52,13 @@ fn price_choice(state: State) -> Option<AnyView> {
 }
 
 pub fn share(state: State) -> AnyView {
-    let link = Memo::new(move |_| browser::address() + &write_link(&state.outgoing()));
+    let is_local = window().location().protocol().is_ok_and(|protocol| protocol == "file:");
+    let base = RwSignal::new(if is_local { chosen_base() } else { browser::address() });
+    let link = Memo::new(move |_| {
+        let summary = state.results.summary.get();
+        let bom = state.results.is_fresh(Job::Summary).then_some(&summary.bom);
+        base.get() + &write_link(&state.outgoing(), bom)
+    });
     let status = RwSignal::new("");
     let copy = move || {
         let link = link.get();
@@ -121,8 +87,37 @@ pub fn share(state: State) -> AnyView {
         <p>"The whole design is in the link, as it is now. No server sees it, and it opens as the reader's own copy."</p>
         <div class="inline"><input readonly aria-label="Link" prop:value=link />{button("Copy", copy)}</div>
         <p class="hint" role="status">{status}</p>
+        {is_local.then(|| base_choice(base))}
         {price_choice(state)}
         {caution}
+    }
+    .into_any()
+}
+
+/// The user's choice, or else the one that the file was built with.
+fn chosen_base() -> String {
+    let built_in =
+        || document().query_selector("meta[name='closplan-address']").ok()??.get_attribute("content");
+    let chosen = BrowserStore::new().read(ADDRESS_KEY).or_else(built_in);
+    chosen.and_then(|address| link_base(&address).ok()).unwrap_or_default()
+}
+
+/// A path on this computer means nothing to a reader, so the single file's links point elsewhere.
+fn base_choice(base: RwSignal<String>) -> AnyView {
+    let message = RwSignal::new(None);
+    let choose = move |event: leptos::ev::Event| {
+        let chosen = link_base(&event_target_value(&event)).map(|address| {
+            BrowserStore::new().write(ADDRESS_KEY, &address);
+            base.set(address);
+        });
+        message.set(chosen.err().map(|refusal| refusal.0));
+    };
+    view! {
+        <div class="field">
+            <label><span>"Hosted at"</span><input name="Hosted at" placeholder="https://" prop:value=base on:change=choose /></label>
+        </div>
+        {fault(message)}
+        <p class="hint">"Links point at this copy of Closplan. With no address, the reader pastes the link under Open in any copy."</p>
     }
     .into_any()
 }

@@ -3,6 +3,8 @@
 mod devices;
 mod files;
 mod fio;
+mod library;
+mod open;
 mod prices;
 mod start;
 
@@ -27,7 +29,7 @@ fn frame(state: State, dialog: Dialog) -> AnyView {
     });
     let (title, class, content) = match dialog {
         Dialog::New => ("New design".to_owned(), "wide", start::start(state)),
-        Dialog::Open => ("Open a design".to_owned(), "", files::open(state)),
+        Dialog::Open => ("Open a design".to_owned(), "medium", open::open(state)),
         Dialog::Export => ("Export".to_owned(), "", files::export(state)),
         Dialog::Share => ("Share link".to_owned(), "", files::share(state)),
         Dialog::Prices => ("Import prices".to_owned(), "wide", prices::import(state)),

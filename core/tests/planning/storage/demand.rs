@@ -128,7 +128,7 @@ fn a_saved_workload_holds_only_what_was_changed() {
         Project { workload: Workload { headroom: 0.3, ..Workload::default() }, ..Project::empty("Hall") };
     let file = write_file(&project);
     assert_eq!(serde_json::from_str::<Value>(&file).unwrap()["workload"], json!({"headroom": 0.3}));
-    assert_eq!(read_file(&file).unwrap(), project);
+    assert_eq!(read_file(&file).unwrap().project, project);
 }
 
 #[test]

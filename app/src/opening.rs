@@ -1,0 +1,116 @@
+//! Opening projects: at the start, from links and files, and from the library.
+
+use closplan_core::Refusal;
+use closplan_core::compose::templates;
+use closplan_core::document::Project;
+use closplan_core::format::{Opened, read_link};
+use closplan_editor::jobs::Job;
+use closplan_editor::library::{self, Saved, Store};
+use leptos::prelude::*;
+
+use crate::saving::{OPEN_IN_THIS_TAB, Status};
+use crate::state::State;
+use crate::store::BrowserStore;
+
+/// What the crash notice leaves in place of a design's key, since that design may be the cause.
+const NOTHING: &str = "nothing";
+
+impl State {
+    /// Opens the link in the address, or else the last design, or else the example.
+    pub fn start(self) {
+        let link = link_in_address();
+        if !matches!(link, Some(Ok(_))) {
+            self.open_last();
+        }
+        self.follow_link(link);
+        window_event_listener(leptos::ev::hashchange, move |_| self.follow_link(link_in_address()));
+        Effect::new(move || {
+            if self.results.is_fresh(Job::Summary) && self.saving.stamp.read().is_some() {
+                let notice = self
+                    .saving
+                    .stamp
+                    .write()
+                    .take()
+                    .and_then(|stamp| stamp.notice(&self.results.summary.read().bom));
+                notice.into_iter().for_each(|notice| self.banner.set(Some(notice)));
+            }
+        });
+    }
+
+    fn open_last(self) {
+        let mut saved = library::list(&BrowserStore::new());
+        let own = BrowserStore::of_tab().read(OPEN_IN_THIS_TAB);
+        saved.retain(|saved| !saved.is_deleted && own.as_deref() != Some(NOTHING));
+        let last = saved.iter().find(|saved| Some(&saved.key) == own.as_ref()).or(saved.first());
+        match last.map(Saved::open) {
+            Some(Ok((project, slot))) => {
+                self.open_unsaved(project, Status::Saved);
+                self.settle_in(slot);
+            }
+            other => {
+                let example = templates()[0].project().unwrap_or_else(|_| Project::empty("Untitled"));
+                self.open_unsaved(example, Status::Example);
+                if let Some(Err(refusal)) = other {
+                    self.banner.set(Some(format!(
+                        "The last design could not be opened, and is left as it was. {refusal}"
+                    )));
+                }
+            }
+        }
+    }
+
+    fn follow_link(self, link: Option<Result<Opened, Refusal>>) {
+        match link {
+            Some(Ok(Opened { project, stamp })) => {
+                self.open_unsaved(project, Status::FromLink);
+                self.saving.stamp.set(stamp);
+            }
+            Some(Err(refusal)) => {
+                self.banner.set(Some(format!("{refusal} The design below is not the link's.")))
+            }
+            None => {}
+        }
+    }
+
+    /// Shows a project and saves it as a new design.
+    pub fn open_new(self, project: Project) {
+        self.open_unsaved(project, Status::Saved);
+        self.save();
+    }
+
+    /// The same for one from a file or a pasted link.
+    pub fn open_received(self, Opened { project, stamp }: Opened) {
+        self.open_new(project);
+        self.saving.stamp.set(stamp);
+    }
+
+    pub fn open_saved(self, saved: &Saved) -> Result<(), Refusal> {
+        let (project, slot) = saved.open()?;
+        self.open_unsaved(project, Status::Saved);
+        self.settle_in(slot);
+        forget_link();
+        Ok(())
+    }
+
+    pub fn open_earlier(self, project: Project) {
+        self.open_unsaved(project, Status::Earlier);
+        forget_link();
+    }
+}
+
+fn link_in_address() -> Option<Result<Opened, Refusal>> {
+    window().location().hash().ok().filter(|hash| hash.len() > 1).map(|hash| read_link(&hash))
+}
+
+/// A reload must bring back the open design, and not the link that was opened before it.
+pub fn forget_link() {
+    if let (Ok(history), true) =
+        (window().history(), window().location().hash().is_ok_and(|hash| !hash.is_empty()))
+    {
+        let _ = history.replace_state_with_url(
+            &wasm_bindgen::JsValue::NULL,
+            "",
+            Some(&crate::browser::address()),
+        );
+    }
+}

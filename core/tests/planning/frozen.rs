@@ -1,0 +1,58 @@
+//! Files and links as a release wrote them. They are never rewritten: a new format adds its own, and a migration.
+
+use closplan_core::catalog::{Catalog, Role};
+use closplan_core::document::Project;
+use closplan_core::format::{read_design, write_bare_file};
+use serde_json::Value;
+
+use crate::support::Planned;
+
+const FILE: &str = include_str!("../frozen/v1.closplan.json");
+const LINK: &str = include_str!("../frozen/v1.link.txt");
+
+/// Whether every key and value of the first is in the second, which a later release may add to.
+fn is_within(old: &Value, new: &Value) -> bool {
+    match (old, new) {
+        (Value::Object(old), _) => old.iter().all(|(key, value)| is_within(value, &new[key])),
+        (Value::Array(old), Value::Array(new)) => {
+            old.len() == new.len() && old.iter().zip(new).all(|(old, new)| is_within(old, new))
+        }
+        _ => old == new,
+    }
+}
+
+#[test]
+fn version_1_opens_whole() {
+    let mut written: Value = serde_json::from_str(FILE).unwrap();
+    written.as_object_mut().unwrap().retain(|key, _| !["version", "catalog", "bom"].contains(&key.as_str()));
+    for text in [FILE, LINK] {
+        let project = Project { saved_catalog: None, ..read_design(text).unwrap().project };
+        assert!(is_within(&written, &serde_json::from_str(&write_bare_file(&project)).unwrap()));
+    }
+}
+
+#[test]
+fn the_version_1_file_gives_its_quote() {
+    let opened = read_design(FILE).unwrap();
+    let planned = Planned::of(opened.project);
+    assert_eq!(opened.stamp.unwrap().notice(&planned.summary.bom), None);
+    // 512 ports of 400G fill 8 rail leaves with 64 each, whose 256 uplinks of 800G fill 4 spines.
+    let compute = planned.summary.carriers(planned.project.design(), Role::Compute).next().unwrap();
+    assert_eq!((planned.summary.figures.gpus, compute.switches.leaf, compute.switches.spine), (512, 8, 4));
+}
+
+/// Links and browser storage name entries without holding them.
+#[test]
+fn no_released_id_leaves_the_catalog() {
+    let catalog = Catalog::default();
+    for (kind, id) in include_str!("../frozen/ids.txt").lines().map(|line| line.split_once(' ').unwrap()) {
+        let exists = match kind {
+            "model" => catalog.model(id).is_some(),
+            "nic" => catalog.nic(id).is_some(),
+            "protocol" => catalog.protocol(id).is_some(),
+            "scheme" => catalog.scheme(id).is_some(),
+            _ => catalog.port_names(id).is_some(),
+        };
+        assert!(exists, "{kind} {id}");
+    }
+}

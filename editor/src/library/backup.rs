@@ -1,0 +1,101 @@
+//! The whole library as one file.
+
+use closplan_core::Refusal;
+use closplan_core::format::{read_file, read_json, write_compact};
+use closplan_core::units::counted;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{NOT_STORED, Store, Version, list, save, versions};
+
+const FORMAT: &str = "closplan-library";
+const VERSION: u64 = 1;
+const MOST_DESIGNS: usize = 2_000;
+
+#[derive(Serialize, Deserialize)]
+struct Backup {
+    format: String,
+    version: u64,
+    designs: Vec<Entry>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    saved_at: f64,
+    /// A design file, or the text of one that is not JSON.
+    design: Value,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    earlier: Vec<Version>,
+}
+
+/// What came of an import.
+#[derive(Debug, Default, PartialEq)]
+pub struct Imported {
+    pub added: u32,
+    /// How many the library had already.
+    pub known: u32,
+    /// Each design that was left out, and why.
+    pub problems: Vec<String>,
+}
+
+impl Imported {
+    pub fn sentence(&self) -> String {
+        let added = format!("Imported {}.", counted(self.added, "design", "designs"));
+        match self.known {
+            0 => added,
+            known => format!("{added} {} here already.", counted(known, "was", "were")),
+        }
+    }
+}
+
+/// Every design that is not deleted, with its earlier versions. Private prices are not among them.
+pub fn export_all(store: &impl Store) -> String {
+    let designs = list(store).into_iter().filter(|saved| !saved.is_deleted).map(|saved| Entry {
+        saved_at: saved.saved_at,
+        earlier: versions(store, &saved.key),
+        design: serde_json::from_str(&saved.file).unwrap_or(Value::String(saved.file)),
+    });
+    let backup = Backup { format: FORMAT.to_owned(), version: VERSION, designs: designs.collect() };
+    serde_json::to_string_pretty(&backup).unwrap_or_default() + "\n"
+}
+
+pub fn is_backup(text: &str) -> bool {
+    text.contains(FORMAT) && read_json::<Value>("library", text).is_ok_and(|file| file["format"] == FORMAT)
+}
+
+/// Adds the designs that the library lacks. It changes none that it has.
+pub fn import_all(store: &impl Store, text: &str) -> Result<Imported, Refusal> {
+    if read_json::<Value>("library", text)?["version"]
+        .as_f64()
+        .is_some_and(|version| version > VERSION as f64)
+    {
+        return Err(Refusal("This library was saved by a newer Closplan. Update to import it.".into()));
+    }
+    let backup: Backup = read_json("library", text)?;
+    if backup.designs.len() > MOST_DESIGNS {
+        return Err(Refusal("A library can hold at most 2,000 designs.".into()));
+    }
+    let present = list(store).into_iter().filter(|saved| !saved.is_deleted);
+    let known: Vec<String> =
+        present.filter_map(|saved| Some(write_compact(&saved.open().ok()?.0, None))).collect();
+    let mut imported = Imported::default();
+    for (index, Entry { saved_at, design, earlier }) in backup.designs.iter().enumerate() {
+        let name =
+            design["name"].as_str().map_or(format!("Design {}", index + 1), |name| format!("“{name}”"));
+        let mut problem = |cause: &str| imported.problems.push(format!("{name}: {cause}"));
+        match read_file(&design.as_str().map_or_else(|| design.to_string(), str::to_owned)) {
+            Err(refusal) => problem(&refusal.0),
+            Ok(opened) if known.contains(&write_compact(&opened.project, None)) => imported.known += 1,
+            Ok(opened) => match save(store, None, &opened.project, *saved_at) {
+                Some(written) => {
+                    if !earlier.is_empty() && !versions::put(store, written.slot.key(), earlier) {
+                        problem("There was no room for its earlier versions.");
+                    }
+                    imported.added += 1;
+                }
+                None => problem(NOT_STORED),
+            },
+        }
+    }
+    Ok(imported)
+}

@@ -1,0 +1,186 @@
+//! Designs saved in the browser. Each has its own key, so opening one never writes over another.
+
+mod backup;
+mod unreadable;
+mod versions;
+
+use closplan_core::Refusal;
+use closplan_core::document::{Edit, Project, apply, unused_name};
+use closplan_core::format::{read_file, write_compact};
+use serde::{Deserialize, Serialize};
+
+pub use backup::{Imported, export_all, import_all, is_backup};
+pub(crate) use unreadable::set_aside;
+pub use unreadable::{Unreadable, unreadable};
+pub use versions::{Version, versions};
+
+/// Every app on an origin shares its storage.
+const PREFIX: &str = "closplan.design.";
+pub const DESIGN_ENDING: &str = ".closplan.json";
+const NOT_STORED: &str = "The browser's storage is full or blocked.";
+
+/// Text under keys, as browsers keep it.
+pub trait Store {
+    fn keys(&self) -> Vec<String>;
+    fn read(&self, key: &str) -> Option<String>;
+    /// Whether the text was stored.
+    fn write(&self, key: &str, text: &str) -> bool;
+    fn remove(&self, key: &str);
+}
+
+/// A saved design, as the library lists it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Saved {
+    #[serde(skip)]
+    pub key: String,
+    pub name: String,
+    /// Its hosts, which tell designs of one name apart.
+    pub detail: String,
+    /// Milliseconds since 1970.
+    pub saved_at: f64,
+    /// It can be restored until it is purged.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_deleted: bool,
+    revision: u32,
+    file: String,
+}
+
+/// Where the open design is saved, and what this tab last saw there.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Slot {
+    seen: Saved,
+    /// This tab wrote it, and did not only read it.
+    is_own_work: bool,
+}
+
+/// A successful save.
+#[derive(Debug, PartialEq)]
+pub struct Written {
+    pub slot: Slot,
+    /// Another tab had changed the design, so this one was saved beside it.
+    pub forked: bool,
+}
+
+impl Slot {
+    pub fn key(&self) -> &str {
+        &self.seen.key
+    }
+
+    fn matches(&self, saved: &Saved) -> bool {
+        (saved.revision, &saved.file) == (self.seen.revision, &self.seen.file)
+    }
+
+    /// Whether another tab wrote here in the same instant, without seeing this one's work. Storage has no locks.
+    pub fn is_overwritten(&self, store: &impl Store) -> bool {
+        let is_rival = |saved: Saved| saved.revision <= self.seen.revision && !self.matches(&saved);
+        self.is_own_work && entry(store, self.key()).is_some_and(is_rival)
+    }
+
+    /// Whether the design has been deleted, here or in another tab.
+    pub fn is_deleted(&self, store: &impl Store) -> bool {
+        entry(store, self.key()).is_none_or(|saved| saved.is_deleted)
+    }
+}
+
+impl Saved {
+    pub fn open(&self) -> Result<(Project, Slot), Refusal> {
+        Ok((read_file(&self.file)?.project, Slot { seen: self.clone(), is_own_work: false }))
+    }
+
+    pub fn rename(&self, store: &impl Store, name: &str, now: f64) -> Result<(), Refusal> {
+        let (project, slot) = self.latest(store).open()?;
+        let renamed = apply(&project, &Edit::Rename(name.trim().to_owned()))?;
+        stored(save(store, Some(&slot), &renamed, now).is_some())
+    }
+
+    pub fn duplicate(&self, store: &impl Store, now: f64) -> Result<(), Refusal> {
+        const LONGEST_STEM: usize = 180;
+        let (project, _) = self.latest(store).open()?;
+        let taken: Vec<String> = list(store).into_iter().map(|saved| saved.name).collect();
+        let stem: String = project.name.chars().take(LONGEST_STEM).collect();
+        let copy = Project { name: unused_name(&format!("{stem} copy"), taken.iter()), ..project };
+        stored(save(store, None, &copy, now).is_some())
+    }
+
+    /// Deletes it, or restores it.
+    pub fn set_deleted(&self, store: &impl Store, is_deleted: bool) -> Result<(), Refusal> {
+        stored(Self { is_deleted, ..self.latest(store) }.write(store))
+    }
+
+    /// Removes it and its earlier versions for good.
+    pub fn purge(&self, store: &impl Store) {
+        store.remove(&self.key);
+        versions::forget(store, &self.key);
+    }
+
+    /// Another tab may have changed it since it was listed.
+    fn latest(&self, store: &impl Store) -> Self {
+        entry(store, &self.key).unwrap_or_else(|| self.clone())
+    }
+
+    fn write(&self, store: &impl Store) -> bool {
+        serde_json::to_string(self).is_ok_and(|text| store.write(&self.key, &text))
+    }
+}
+
+fn stored(is_stored: bool) -> Result<(), Refusal> {
+    is_stored.then_some(()).ok_or_else(|| Refusal(NOT_STORED.into()))
+}
+
+/// The saved designs, deleted ones too, newest first.
+pub fn list(store: &impl Store) -> Vec<Saved> {
+    let keys = store.keys();
+    let own = keys.iter().filter(|key| key.starts_with(PREFIX));
+    let mut saved: Vec<Saved> = own.filter_map(|key| entry(store, key)).collect();
+    saved.sort_by(|left, right| right.saved_at.total_cmp(&left.saved_at).then(left.key.cmp(&right.key)));
+    saved
+}
+
+/// Saves to the design's slot, or to a new one if it has none or another tab has written there.
+/// `None` where the store is full or blocked.
+pub fn save(store: &impl Store, slot: Option<&Slot>, project: &Project, now: f64) -> Option<Written> {
+    let own = slot.filter(|slot| {
+        store.read(slot.key()).is_none() || entry(store, slot.key()).is_some_and(|saved| slot.matches(&saved))
+    });
+    let saved = Saved {
+        key: own.map_or_else(|| unused_key(store, PREFIX, now), |slot| slot.key().to_owned()),
+        name: project.name.clone(),
+        detail: detail(project),
+        saved_at: now,
+        is_deleted: false,
+        revision: own.map_or(0, |slot| slot.seen.revision.wrapping_add(1)),
+        file: write_compact(project, None),
+    };
+    saved.write(store).then(|| {
+        own.into_iter().for_each(|slot| versions::keep(store, slot, now));
+        Written { slot: Slot { seen: saved, is_own_work: true }, forked: slot.is_some() && own.is_none() }
+    })
+}
+
+fn unused_key(store: &impl Store, prefix: &str, now: f64) -> String {
+    let mut keys = (now.min(1e18) as u64..).map(|number| format!("{prefix}{number}"));
+    keys.find(|key| store.read(key).is_none()).unwrap_or_default()
+}
+
+fn detail(project: &Project) -> String {
+    let provision = project.provision();
+    let hosts = project.design().groups.iter().filter_map(|group| {
+        let model = project.catalog().model(&group.model).filter(|model| !model.is_switch())?;
+        let count = group.count.pinned().or_else(|| Some(provision.group(group.id)?.count))?;
+        Some(format!("{count} × {}", model.name))
+    });
+    hosts.take(3).collect::<Vec<_>>().join(", ")
+}
+
+fn entry(store: &impl Store, key: &str) -> Option<Saved> {
+    Some(Saved { key: key.to_owned(), ..serde_json::from_str(&store.read(key)?).ok()? })
+}
+
+/// A project's name as a file name that every system accepts.
+pub fn file_name(project: &Project, ending: &str) -> String {
+    let words = project.name.replace(',', "").to_lowercase();
+    let words: Vec<&str> =
+        words.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let stem: String = words.join("-").chars().take(60).collect();
+    format!("{}{ending}", if stem.is_empty() { "design" } else { &stem })
+}

@@ -1,0 +1,175 @@
+//! Each reader, followed by what the app does with its result.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::io::{Cursor, Write};
+use std::sync::LazyLock;
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use closplan_core::bom::Quote;
+use closplan_core::compose::{design_from_brief, template};
+use closplan_core::demand::demand_alone;
+use closplan_core::document::{Edit, Project, Scenario, Workload, apply};
+use closplan_core::fio::read_fio;
+use closplan_core::flow::{explore, simulate};
+use closplan_core::format::{decode_text, read_design, read_file, read_json, read_link, write_bare_file};
+use closplan_core::review::review;
+use closplan_core::schedule::cables_csv;
+use closplan_core::{Analysis, Refusal, analyse, typed};
+use closplan_editor::canvas::Layout;
+use closplan_editor::library::{self, Store};
+use closplan_editor::pricing;
+use closplan_sheets::read_price_list;
+use zip::write::SimpleFileOptions;
+
+/// Larger designs are read but not built, to keep the tries quick.
+const MOST_DEVICES_BUILT: u64 = 150;
+
+pub(crate) static SMALL: LazyLock<(Project, Analysis)> = LazyLock::new(|| {
+    let project =
+        template("small-converged").and_then(|template| template.project()).expect("it is built in");
+    let analysis = analyse(&project);
+    (project, analysis)
+});
+
+fn text<T>(bytes: &[u8], read: impl FnOnce(&str) -> Result<T, Refusal>) -> bool {
+    decode_text(bytes).and_then(|text| read(&text)).is_ok()
+}
+
+fn build(project: Project) {
+    assert!(
+        read_file(&write_bare_file(&project)).is_ok_and(|opened| opened.project == project),
+        "it must save"
+    );
+    Layout::of(project.design());
+    let (provision, groups) = (project.provision(), &project.design().groups);
+    let pinned = groups.iter().filter_map(|group| group.count.pinned().max(group.planned));
+    if pinned.chain(provision.groups.iter().map(|group| group.count)).map(u64::from).sum::<u64>()
+        > MOST_DEVICES_BUILT
+    {
+        return;
+    }
+    let analysis = analyse(&project);
+    Quote::new(&analysis.summary.bom, &project.terms, &project.prices.clone().unwrap_or_default())
+        .to_csv(project.design());
+    cables_csv(project.design(), &analysis);
+    review(&project, &analysis, &simulate(&project, &analysis, &Scenario::checkpoint()));
+    let _ = simulate(&project, &analysis, &Scenario { seeds: 1, ..project.scenario() });
+}
+
+pub fn design(bytes: &[u8]) -> bool {
+    text(bytes, |text| read_design(text).map(|opened| build(opened.project)))
+}
+
+/// As a link, and as the packed bytes of one, since the checksum stops nearly every change to a link.
+pub fn link(bytes: &[u8]) -> bool {
+    let packed = format!("#v1.{}.{:08x}", URL_SAFE_NO_PAD.encode(bytes), crc32fast::hash(bytes));
+    read_link(&String::from_utf8_lossy(bytes)).is_ok() | read_link(&packed).is_ok()
+}
+
+pub fn brief(bytes: &[u8]) -> bool {
+    text(bytes, |text| design_from_brief(&read_json("brief", text)?).map(build))
+}
+
+pub fn scenario(bytes: &[u8]) -> bool {
+    text(bytes, |text| explore(&SMALL.0, &SMALL.1, &read_json("scenario", text)?, true, &mut |_| {}))
+}
+
+pub fn workload(bytes: &[u8]) -> bool {
+    text(bytes, |text| {
+        let workload: Workload = read_json("workload", text)?;
+        let project = apply(&SMALL.0, &Edit::SetWorkload(Box::new(workload)))?;
+        demand_alone(&project.workload);
+        build(project);
+        Ok(())
+    })
+}
+
+struct Memory(RefCell<BTreeMap<String, String>>);
+
+impl Store for Memory {
+    fn keys(&self) -> Vec<String> {
+        self.0.borrow().keys().cloned().collect()
+    }
+
+    fn read(&self, key: &str) -> Option<String> {
+        self.0.borrow().get(key).cloned()
+    }
+
+    fn write(&self, key: &str, text: &str) -> bool {
+        self.0.borrow_mut().insert(key.to_owned(), text.to_owned());
+        true
+    }
+
+    fn remove(&self, key: &str) {
+        self.0.borrow_mut().remove(key);
+    }
+}
+
+fn browse(store: &Memory) {
+    library::unreadable(store);
+    pricing::load(store);
+    for saved in library::list(store) {
+        library::versions(store, &saved.key).iter().for_each(|version| drop(version.open()));
+        let _ = saved.rename(store, "Renamed", 1e12);
+    }
+    library::export_all(store);
+}
+
+pub fn library(bytes: &[u8]) -> bool {
+    let store = Memory(RefCell::default());
+    text(bytes, |text| library::import_all(&store, text).map(|_| browse(&store)))
+}
+
+/// A JSON object of what is under each key.
+pub fn storage(bytes: &[u8]) -> bool {
+    let Ok(entries) = serde_json::from_slice::<BTreeMap<String, serde_json::Value>>(bytes) else {
+        return false;
+    };
+    browse(&Memory(RefCell::new(entries.into_iter().map(|(key, value)| (key, value.to_string())).collect())));
+    true
+}
+
+pub fn fio(bytes: &[u8]) -> bool {
+    read_fio(bytes).map(|report| (report.read(), report.write(), report.iops())).is_ok()
+}
+
+pub fn prices(bytes: &[u8]) -> bool {
+    read_price_list(bytes, &Project::empty("Prices"), "USD").is_ok()
+}
+
+/// The XML of a workbook's first sheet, since a zip's checksums stop nearly every change to a workbook.
+pub fn sheet(bytes: &[u8]) -> bool {
+    let mut writer = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    let options = SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+    for (name, part) in crate::seeds::WORKBOOK.iter().chain(&[("xl/sheet.xml", "")]) {
+        writer.start_file(*name, options).expect("it is in memory");
+        let _ = writer.write_all(if part.is_empty() { bytes } else { part.as_bytes() });
+    }
+    prices(&writer.finish().expect("it is in memory").into_inner())
+}
+
+pub fn typed(bytes: &[u8]) -> bool {
+    let text = &String::from_utf8_lossy(bytes);
+    let numbers =
+        [typed::amount, typed::parameters, typed::kilograms, typed::percent].map(|read| read(text).ok());
+    let measures = [
+        typed::ratio(text).map(|ratio| ratio.0),
+        typed::bytes(text).map(|size| size.0),
+        typed::byte_rate(text).map(|rate| rate.0),
+        typed::seconds(text).map(|time| time.0),
+        typed::latency(text).map(|time| time.0),
+        typed::iops(text).map(|rate| rate.0),
+        typed::watts(text).map(|power| power.0),
+        typed::kilowatts(text).map(|power| power.0),
+        typed::metres(text).map(|length| length.0),
+        typed::money(text, "EUR").map(|money| money.0),
+        typed::currency(text).map(|(_, rate)| rate),
+        typed::count(text, u32::MAX).map(f64::from),
+        typed::speed(text).map(|speed| speed.0 as f64),
+    ];
+    let read: Vec<f64> = numbers.into_iter().chain(measures.map(Result::ok)).flatten().collect();
+    assert!(read.iter().all(|number| number.is_finite()), "{read:?}");
+    !read.is_empty()
+}
