@@ -7,7 +7,7 @@ readonly COVERAGE_FLAGS="-Cpasses=sancov-module -Cllvm-args=-sanitizer-coverage-
 
 # Arguments: the seconds for each reader, and the readers if not all of them.
 fuzz_readers() {
-  local seconds=$1 folder=${CARGO_TARGET_DIR:-$ROOT/target} host program reader
+  local seconds=$1 folder=${CARGO_TARGET_DIR:-$ROOT/target} host program names reader
   shift
   use_rust
   cd "$ROOT" || return
@@ -18,7 +18,8 @@ fuzz_readers() {
     --features guided,libfuzzer-sys/link_libfuzzer
 
   # Given no reader, the program lists them.
-  for reader in ${*:-$(READER='' "$program" || true)}; do
+  names=${*:-$(READER='' "$program" || true)}
+  for reader in $names; do
     heading "Fuzzing: $reader"
     mkdir -p "$folder/corpus/$reader"
     READER=$reader CORPUS=$folder/corpus/$reader "$program" "$folder/corpus/$reader" \

@@ -3,20 +3,39 @@
 
 run_interop_checks() {
   use_rust
-  use_libreoffice
-  use_fio
   cd "$ROOT" || return
+  [[ ${1:-} == network ]] || check_spreadsheets
+  [[ ${1:-} == sheets ]] || check_network_files
+}
+
+check_spreadsheets() {
+  use_libreoffice
+  use_system_program fio fio
   heading "Job files in $(fio --version)"
   cargo test --locked -p closplan --test storage -- --ignored
   heading "Exports in LibreOffice $(version_of "$SOFFICE")"
   cargo test --locked -p closplan --test interop -- --ignored --nocapture --test-threads 1
 }
 
-use_fio() {
-  has_command fio || install_system_package fio ||
-    fail "This check needs fio on Linux, which could not be installed." \
-      "Debian or Ubuntu: sudo apt-get install fio" \
-      "Fedora: sudo dnf install fio"
+check_network_files() {
+  use_node
+  use_node_packages
+  use_browser
+  PATH=$PATH:/usr/sbin
+  use_system_program dot graphviz
+  use_system_program slurmctld slurmctld
+  use_system_program scontrol slurm-client
+  use_netbox
+  cargo build --locked -p closplan
+  start_netbox
+  heading "Exports in NetBox, Slurm, Graphviz and mxGraph"
+  CLOSPLAN=${CARGO_TARGET_DIR:-$ROOT/target}/debug/closplan playwright test --config tests/interop.config.js
+}
+
+# use_system_program PROGRAM DEBIAN_PACKAGE
+use_system_program() {
+  has_command "$1" || install_system_package "$2" ||
+    fail "This check needs $1 on Linux, which could not be installed." "Debian or Ubuntu: sudo apt-get install $2"
 }
 
 use_libreoffice() {

@@ -15,3 +15,7 @@ readonly NODE_VERSION=22.22.3
 readonly NODE_MINIMUM=20.19
 readonly SHELLCHECK_VERSION=0.11.0
 readonly SHELLCHECK_MINIMUM=0.8
+
+# For `./run interop`. Python is installed only when PATH has none that NetBox runs on.
+readonly NETBOX_VERSION=4.7.3
+readonly PYTHON_VERSION=3.12.11

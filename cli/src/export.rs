@@ -2,22 +2,72 @@
 
 use std::io::IsTerminal;
 
-use clap::ValueEnum;
-use closplan_core::Refusal;
+use clap::{Args, ValueEnum};
+use closplan_core::document::{Edit, Project, apply};
 use closplan_core::schedule::cables_csv;
+use closplan_core::Refusal;
+use closplan_editor::sharing::link_base;
+use closplan_handover::{self as handover, Settings};
 use closplan_sheets::write_workbook;
 
 use crate::demand::plan;
-use crate::prices::Priced;
+use crate::prices::{Priced, Pricing};
+use crate::{Output, with_errors_aside};
+
+#[derive(Args)]
+pub struct Export {
+    format: Format,
+    design: String,
+    /// Write here instead of to standard output
+    #[arg(short, long, value_name = "PATH")]
+    output: Option<String>,
+    #[command(flatten)]
+    pricing: Pricing,
+    /// Leave every price out of the proposal
+    #[arg(long, conflicts_with = "prices")]
+    no_prices: bool,
+    /// Who the proposal is for, in place of the design's own
+    #[arg(long, value_name = "NAME")]
+    customer: Option<String>,
+    /// Who the proposal is from, likewise
+    #[arg(long, value_name = "NAME")]
+    author: Option<String>,
+    /// The date on the proposal, as it is to be printed
+    #[arg(long, value_name = "TEXT")]
+    date: Option<String>,
+    /// The copy of Closplan that the proposal's link opens
+    #[arg(long, value_name = "URL", value_parser = link_base)]
+    address: Option<String>,
+    /// What switches boot, for `dot` and `containerlab`
+    #[arg(long, value_name = "NAME")]
+    switch_image: Option<String>,
+    /// What hosts boot, likewise
+    #[arg(long, value_name = "NAME")]
+    host_image: Option<String>,
+}
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Format {
+enum Format {
     /// The bill of materials
     BomCsv,
     /// A workbook with a summary, the bill of materials and the cable schedule
     BomXlsx,
     /// The cable schedule
     CablesCsv,
+    /// A proposal for the customer, as one HTML file
+    Proposal,
+    /// The diagram
+    Svg,
+    /// The diagram for draw.io, with a page for each fabric
+    Drawio,
+    /// NetBox's import files, as a zip archive
+    Netbox,
+    /// A containerlab topology of a slice of the design
+    Containerlab,
+    /// The topology for NVIDIA Air and Cumulus PTM
+    Dot,
+    /// Slurm's topology.conf
+    Slurm,
     /// The storage acceptance plan, as Markdown
     Acceptance,
     /// The fio job file for the gate at half scale
@@ -28,22 +78,55 @@ pub enum Format {
     FioFull,
 }
 
-/// Gives what goes to standard output, which is nothing where there is a path.
-pub fn write(format: Format, priced: &Priced, path: Option<&str>) -> Result<Vec<u8>, Refusal> {
-    if format == Format::BomXlsx && path.is_none() && std::io::stdout().is_terminal() {
-        return Err(Refusal("A workbook is not text. Give it a file with `-o PATH`.".into()));
+impl Export {
+    pub fn run(&self) -> Result<Output, Refusal> {
+        let is_binary = matches!(self.format, Format::BomXlsx | Format::Netbox);
+        if is_binary && self.output.is_none() && std::io::stdout().is_terminal() {
+            return Err(Refusal("This format is not text. Give it a file with `-o PATH`.".into()));
+        }
+        let priced = self.pricing.apply(&self.design)?;
+        let mut bytes = self.write(&priced)?;
+        if let Some(path) = &self.output {
+            save(path, &std::mem::take(&mut bytes))?;
+        }
+        Ok(with_errors_aside(&priced.analysis, bytes))
     }
-    let Priced { project, analysis, prices, quote } = priced;
-    let bytes = match format {
-        Format::BomCsv => quote.to_csv(project.design()).into(),
-        Format::BomXlsx => write_workbook(project, analysis, prices)?,
-        Format::CablesCsv => cables_csv(project.design(), analysis).into(),
-        Format::Acceptance => plan(project, analysis)?.to_markdown().into(),
-        Format::FioHalf => plan(project, analysis)?.gates.remove(0).job_file.into(),
-        Format::FioFull => plan(project, analysis)?.gates.remove(1).job_file.into(),
-    };
-    let Some(path) = path else { return Ok(bytes) };
-    save(path, &bytes).map(|()| Vec::new())
+
+    fn write(&self, Priced { project, analysis, prices, quote }: &Priced) -> Result<Vec<u8>, Refusal> {
+        let hand_over = |format| handover::write(format, project, analysis, &self.settings());
+        Ok(match self.format {
+            Format::BomCsv => quote.to_csv(project.design()).into(),
+            Format::BomXlsx => write_workbook(project, analysis, prices)?,
+            Format::CablesCsv => cables_csv(project.design(), analysis).into(),
+            Format::Proposal => {
+                let project = self.pricing.with_rate(self.signed(project)?, prices.clone())?;
+                handover::write(handover::Format::Proposal, &project, analysis, &self.settings())?
+            }
+            Format::Svg => hand_over(handover::Format::Svg)?,
+            Format::Drawio => hand_over(handover::Format::Drawio)?,
+            Format::Netbox => hand_over(handover::Format::Netbox)?,
+            Format::Containerlab => hand_over(handover::Format::Containerlab)?,
+            Format::Dot => hand_over(handover::Format::Dot)?,
+            Format::Slurm => hand_over(handover::Format::Slurm)?,
+            Format::Acceptance => plan(project, analysis)?.to_markdown().into(),
+            Format::FioHalf => plan(project, analysis)?.gates.remove(0).job_file.into(),
+            Format::FioFull => plan(project, analysis)?.gates.remove(1).job_file.into(),
+        })
+    }
+
+    fn signed(&self, project: &Project) -> Result<Project, Refusal> {
+        let mut cover = project.cover.clone();
+        for (own, given) in [(&mut cover.customer, &self.customer), (&mut cover.author, &self.author)] {
+            given.iter().for_each(|name| name.trim().clone_into(own));
+        }
+        apply(project, &Edit::SetCover(cover))
+    }
+
+    fn settings(&self) -> Settings {
+        let [date, address, switch_image, host_image] =
+            [&self.date, &self.address, &self.switch_image, &self.host_image].map(|own| own.clone().unwrap_or_default());
+        Settings { hides_prices: self.no_prices, date, address, switch_image, host_image }
+    }
 }
 
 pub fn save(path: &str, bytes: &[u8]) -> Result<(), Refusal> {

@@ -92,3 +92,8 @@ pub fn bytes(argument: &str) -> Result<Vec<u8>, Refusal> {
     };
     read().map_err(|error| Refusal(format!("Cannot read {argument}: {error}.")))
 }
+
+/// A value by the word that files use for it.
+pub fn named<T: DeserializeOwned>(word: &str) -> Result<T, Refusal> {
+    serde_json::from_value(word.into()).map_err(|error| Refusal(error.to_string().replace("variant", "value")))
+}

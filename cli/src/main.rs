@@ -1,8 +1,10 @@
 //! `closplan`: everything that the browser computes, for scripts and pipelines.
 
+mod cables;
 mod catalog;
 mod costs;
 mod demand;
+mod device_type;
 mod export;
 mod fio;
 mod input;
@@ -84,15 +86,7 @@ enum Command {
     /// Write the share link's fragment
     Link { design: String },
     /// Write a file for another tool
-    Export {
-        format: export::Format,
-        design: String,
-        /// Write here instead of to standard output
-        #[arg(short, long, value_name = "PATH")]
-        output: Option<String>,
-        #[command(flatten)]
-        pricing: Pricing,
-    },
+    Export(export::Export),
     /// Show what is read from another tool's file
     #[command(subcommand)]
     Import(Import),
@@ -102,6 +96,10 @@ enum Command {
 
 #[derive(Subcommand)]
 enum Import {
+    /// A cable list, as CSV or xlsx. Writes its design
+    Cables(cables::Cables),
+    /// A NetBox device type, as YAML
+    DeviceType(device_type::Arguments),
     /// The JSON output of a fio run
     Fio {
         /// A file, or `-`
@@ -187,10 +185,9 @@ fn run(command: Command, json: bool) -> Result<Output, Refusal> {
             };
             Ok(with_errors_aside(&analysis, text))
         }
-        Command::Export { format, design, output, pricing } => {
-            let priced = pricing.apply(&design)?;
-            Ok(with_errors_aside(&priced.analysis, export::write(format, &priced, output.as_deref())?))
-        }
+        Command::Export(command) => command.run(),
+        Command::Import(Import::Cables(command)) => command.run(),
+        Command::Import(Import::DeviceType(command)) => command.run(json),
         Command::Import(Import::Prices { file, design, currency }) => {
             let text = prices::import(&file, design.as_deref(), currency.as_deref(), json)?;
             Ok(Output { bytes: text.into(), has_errors: false })

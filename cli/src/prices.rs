@@ -65,6 +65,11 @@ impl Pricing {
     /// The project with these prices, for commands that price many designs and so need the indicative ones too.
     pub fn priced(&self, project: Project) -> Result<Project, Refusal> {
         let prices = self.prices(&project)?;
+        self.with_rate(project, prices)
+    }
+
+    /// The same with prices that have been read already.
+    pub fn with_rate(&self, project: Project, prices: Prices) -> Result<Project, Refusal> {
         if self.lacks_rate(&prices) {
             return Err(Refusal(format!(
                 "The prices are in {}, and indicative ones in US dollars. Give `--per-dollar RATE`.",
@@ -140,6 +145,6 @@ pub fn currency_code(text: &str) -> Result<String, Refusal> {
     prices.validate().map(|()| prices.currency)
 }
 
-fn sentence(problem: &Problem) -> String {
+pub fn sentence(problem: &Problem) -> String {
     format!("row {}: {}", problem.row, problem.message)
 }

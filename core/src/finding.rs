@@ -67,6 +67,8 @@ pub enum Code {
     LatencyTargetMissed,
     RoceMismatch,
     PfcHeadroom,
+    AssumedModel,
+    AssumedSpeed,
 }
 
 impl Code {

@@ -25,6 +25,7 @@ pub mod review;
 pub mod roce;
 pub mod schedule;
 pub mod size;
+pub mod survey;
 pub mod typed;
 pub mod units;
 pub mod what_if;

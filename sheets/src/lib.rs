@@ -1,6 +1,8 @@
 //! Spreadsheets in and out. They are apart from the models so that the browser can load them on demand.
 
+pub mod cable_list;
 mod price_list;
+mod table;
 mod workbook;
 
 pub use closplan_core::document::{PricePreview, PriceRow, Problem};

@@ -75,6 +75,7 @@ pub fn explain_assumption(project: &Project, assumption: Assumption) -> Option<S
             };
             format!("{} aims at {}{homing}.", fabric.name, fabric.ratio)
         }
+        Assumption::Model(_) | Assumption::Speeds(_) => return None,
         Assumption::Workload => {
             let workload = &project.workload;
             let reads = workload.read_bytes_per_second_per_gpu.map(|rate| format!(" Each GPU reads {rate}."));

@@ -24,7 +24,7 @@ pub use fibre::{Connector, Fibre, FibreType, Optics};
 pub use generic::generic_bank;
 pub use media::{Medium, MediumEnd, MediumKind, Socket};
 pub use model::{Enclosure, Gpus, Kind, Model, Nic, Slot, Switching};
-pub use port_names::{PortNames, PortPatterns};
+pub use port_names::{Lab, PortNames, PortPatterns};
 pub use ports::{Bank, Form, LineCard, Mode};
 pub use racking::{Cord, Pdu, Racking};
 pub use storage::{Packets, Performance, Preset, Protection, Protocol, Scheme, Storage, Usual};

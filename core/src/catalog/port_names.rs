@@ -12,6 +12,17 @@ pub struct PortNames {
     pub id: String,
     pub patterns: Figure<PortPatterns>,
     pub management: Figure<String>,
+    /// Set where containerlab can run the system.
+    #[serde(default)]
+    pub lab: Option<Lab>,
+}
+
+/// containerlab's kind of node, and what its data ports are called before their numbers, from 1.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Lab {
+    pub kind: String,
+    pub prefix: String,
 }
 
 /// A prefix, then a pattern with fields in braces: `card`, `cage` on that card, `port` of that cage,

@@ -142,6 +142,12 @@ pub struct Bank {
 }
 
 impl Bank {
+    /// The electrical lanes of one link of a cage, from 0.
+    pub fn lanes_of(&self, mode: Mode, part: u32) -> std::ops::Range<u32> {
+        let first = part * (self.lanes / mode.links);
+        first..first + mode.lanes_per_link()
+    }
+
     /// The mode that names the bank: the most bandwidth, in the fewest links.
     pub fn native_mode(&self) -> Option<Mode> {
         self.modes.iter().copied().max_by_key(|mode| (mode.cage_rate(), mode.gbps))

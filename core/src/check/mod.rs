@@ -1,6 +1,7 @@
 //! Findings about a design as it was wired.
 
 mod hosts;
+mod imported;
 mod islands;
 mod reach;
 mod resilience;
@@ -60,6 +61,7 @@ pub(crate) fn check(
         checker.routing(fabric);
         checker.tenants(fabric);
     }
+    checker.assumed();
     checker.slow_ports();
     checker.external_ports();
     for index in 0..design.groups.len() {

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::GroupId;
+use super::{GroupId, is_default};
 use crate::catalog::Role;
 use crate::units::{Gbps, Metres};
 
@@ -73,15 +73,19 @@ pub struct ListedEnd {
     /// The cage among all those of the device.
     pub cage: u32,
     /// How many links the cage is split into.
-    #[serde(default = "whole")]
+    #[serde(default = "whole", skip_serializing_if = "is_whole")]
     pub split: u32,
     /// Which of those links this is.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub part: u32,
 }
 
 fn whole() -> u32 {
     1
+}
+
+fn is_whole(split: &u32) -> bool {
+    *split == 1
 }
 
 /// The medium that a bundle uses wherever one of that kind fits. Elsewhere it takes the cheapest.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Access, Assumption, Bundle, BundleId, Design, Fabric, FabricId, Group, GroupId, MediaPreference,
+    Access, Assumption, Bundle, BundleId, Cover, Design, Fabric, FabricId, Group, GroupId, MediaPreference,
     Position, Prices, Project, Questions, Room, Scenario, Terms, Workload, unused_name, validate,
 };
 use crate::Refusal;
@@ -14,6 +14,7 @@ use crate::catalog::Model;
 #[allow(clippy::large_enum_variant, reason = "edits are few, and most of them put a group")]
 pub enum Edit {
     Rename(String),
+    SetCover(Cover),
     PutGroup(Group),
     /// Removes the group's bundles too.
     RemoveGroup(GroupId),
@@ -88,6 +89,7 @@ pub fn apply(project: &Project, edit: &Edit) -> Result<Project, Refusal> {
 fn change(project: &mut Project, edit: &Edit) {
     match edit {
         Edit::Rename(name) => project.name.clone_from(name),
+        Edit::SetCover(cover) => project.cover.clone_from(cover),
         Edit::SetWorkload(workload) => project.workload.clone_from(workload),
         Edit::SetScenarios(scenarios) => project.scenarios.clone_from(scenarios),
         Edit::SetQuestions(questions) => project.questions.clone_from(questions),
@@ -154,6 +156,7 @@ impl Design {
             Edit::Confirm(assumption) => self.assumptions.retain(|other| other != assumption),
             Edit::Batch(edits) => edits.iter().for_each(|edit| self.change(edit)),
             Edit::Rename(_)
+            | Edit::SetCover(_)
             | Edit::SetWorkload(_)
             | Edit::SetScenarios(_)
             | Edit::SetQuestions(_)
@@ -184,8 +187,8 @@ pub(crate) fn drop_orphans(design: &mut Design) {
     fabrics.retain(|fabric| members().any(|settings| settings.fabric == fabric.id));
     positions.retain(|id, _| has_group(id));
     assumptions.retain(|assumption| match assumption {
-        Assumption::Servers(id) | Assumption::Storage(id) | Assumption::Nics(id) => has_group(id),
-        Assumption::Switches(id) | Assumption::Attachment(id) | Assumption::Ratio(id) => {
+        Assumption::Servers(id) | Assumption::Storage(id) | Assumption::Nics(id) | Assumption::Model(id) => has_group(id),
+        Assumption::Switches(id) | Assumption::Attachment(id) | Assumption::Ratio(id) | Assumption::Speeds(id) => {
             fabrics.iter().any(|fabric| fabric.id == *id)
         }
         Assumption::Workload => true,

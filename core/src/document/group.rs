@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::{FabricId, NodeSettings, Roce, is_default};
+use crate::catalog::Kind;
 use crate::units::{ByteRate, Bytes, Ratio};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
@@ -38,6 +39,9 @@ pub struct Group {
     /// Set once a switch group has joined a fabric.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub switch: Option<SwitchSettings>,
+    /// The names of the devices of an existing network, in order. Any others are named after the group.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub hostnames: Vec<String>,
 }
 
 impl Group {
@@ -53,6 +57,20 @@ impl Group {
             pooled_storage: None,
             storage: NodeSettings::default(),
             switch: None,
+            hostnames: Vec::new(),
+        }
+    }
+
+    /// What its devices are for, given their model's kind: `Leaf`, `GPU server`.
+    pub fn function(&self, kind: Kind) -> &'static str {
+        match (self.tier(), kind) {
+            (Some(Tier::Leaf), _) => "Leaf",
+            (Some(Tier::Spine), _) => "Spine",
+            (Some(Tier::Core), _) => "Core",
+            (None, Kind::Switch) => "Switch",
+            (None, Kind::GpuServer) => "GPU server",
+            (None, Kind::CpuServer) => "Server",
+            (None, Kind::Storage) => "Storage node",
         }
     }
 

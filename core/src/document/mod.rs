@@ -37,8 +37,9 @@ pub use roce::Roce;
 pub use room::{Airflow, LeafPlacement, Room};
 pub use scenario::{FlowControl, Placement, Recovery, Scenario, TrainingJob};
 pub use storage::{Access, Measured, NodeSettings};
-pub use terms::{OwnLine, Prices, Terms};
+pub use terms::{Cover, OwnLine, Prices, Terms};
 pub use traffic::{Between, Dimension, ListedFlow, Traffic, TrafficKind};
+pub(crate) use validate::LONGEST_HOSTNAME;
 pub use validate::{MOST_DEVICES, validate};
 pub use workload::{Purpose, Workload};
 
@@ -49,6 +50,8 @@ use crate::catalog::{Catalog, Excerpt, Kind, Model, Role};
 #[serde(deny_unknown_fields)]
 pub struct Project {
     pub name: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub cover: Cover,
     #[serde(default, skip_serializing_if = "is_default", serialize_with = "save_changes")]
     pub workload: Workload,
     /// The first is the one that is run.
@@ -79,6 +82,7 @@ impl Project {
         let options = vec![Design::default()];
         Self {
             name: name.to_owned(),
+            cover: Cover::default(),
             workload: Workload::default(),
             scenarios: Vec::new(),
             questions: Questions::default(),
@@ -193,6 +197,9 @@ pub enum Assumption {
     Attachment(FabricId),
     Ratio(FabricId),
     Workload,
+    /// What a cable list did not say. These two are findings.
+    Model(GroupId),
+    Speeds(FabricId),
 }
 
 impl Design {

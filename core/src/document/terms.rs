@@ -11,6 +11,14 @@ use crate::catalog::PartKind;
 use crate::error::ensure;
 use crate::units::Money;
 
+/// The names on a proposal. One that is empty is left out.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Cover {
+    pub customer: String,
+    pub author: String,
+}
+
 /// Terms that travel with the design.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]

@@ -19,11 +19,14 @@ const MOST_BUNDLES: usize = 4_000;
 const MOST_PLANES: u32 = 16;
 pub(super) const MOST_PORTS: u32 = 16_384;
 const LONGEST_NAME: usize = 200;
+pub(crate) const LONGEST_HOSTNAME: usize = 64;
 const FARTHEST: i32 = 1_000_000;
 
 /// Refuses a project that is malformed or beyond the limits, and names the first fault.
 pub fn validate(project: &Project) -> Result<(), Refusal> {
     name("The design", &project.name)?;
+    let people = [("The customer", &project.cover.customer), ("The author", &project.cover.author)];
+    people.into_iter().filter(|(_, own)| !own.is_empty()).try_for_each(|(owner, own)| name(owner, own))?;
     project.workload.validate()?;
     ensure!(project.scenarios.len() <= 100, "A project can hold at most 100 scenarios.");
     project.scenarios.iter().try_for_each(super::Scenario::validate)?;
@@ -95,6 +98,12 @@ fn group(catalog: Catalog, design: &Design, group: &Group) -> Result<Hardware, R
         raw.map_or(Ok(()), |size| positive(&format!("{owner}: the pooled capacity"), size.0, 1e18))?;
     }
     group.storage.validate(catalog, owner)?;
+    for name in &group.hostnames {
+        let is_fit = name.len() <= LONGEST_HOSTNAME
+            && name.starts_with(|letter: char| letter.is_ascii_alphanumeric())
+            && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "._-".contains(letter));
+        ensure!(is_fit, "{owner}: a host name has up to 64 letters, digits, dots, dashes and underscores.");
+    }
     let Some(settings) = &group.switch else { return Ok(hardware) };
     ensure!(model.is_switch(), "{owner}: {} is not a switch, so it cannot be a tier.", model.name);
     ensure!(design.fabric(settings.fabric).is_some(), "{owner}: there is no fabric {}.", settings.fabric.0);

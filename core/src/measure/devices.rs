@@ -107,6 +107,9 @@ pub fn device_page(design: &Design, analysis: &Analysis, id: GroupId, device: u3
 /// A device as people count it: `Rail leaf #3`, or `Rail leaf #3, plane B`.
 pub(crate) fn device_name(design: &Design, map: &PortMap, group: usize, device: u32) -> String {
     let name = &design.groups[group].name;
+    if let Some(given) = design.groups[group].hostnames.get(device as usize) {
+        return given.clone();
+    }
     let planes = design.fabric_of(design.groups[group].id).map_or(1, |fabric| fabric.planes);
     let per_plane = (map.groups[group].present.len() as u32 / planes).max(1);
     let plane = char::from(b'A' + (device / per_plane) as u8);

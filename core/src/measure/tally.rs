@@ -11,7 +11,7 @@ use crate::units::{Gbps, thousands};
 pub struct Tally(Vec<(Gbps, u32)>);
 
 impl Tally {
-    pub(crate) fn add(&mut self, speed: Gbps) {
+    pub fn add(&mut self, speed: Gbps) {
         match self.0.binary_search_by(|(other, _)| speed.cmp(other)) {
             Ok(index) => self.0[index].1 += 1,
             Err(index) => self.0.insert(index, (speed, 1)),

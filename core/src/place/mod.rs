@@ -117,8 +117,18 @@ impl Floor {
 
     /// The name of a device's rack and its lowest unit, from 1. An existing network has none.
     pub fn spot(&self, end: End) -> Option<(String, u32)> {
-        let spot = self.spot_of(hosts::device(end))?;
+        self.stand(end.group.into(), end.device)
+    }
+
+    /// The same, by a group's index and an ordinal.
+    pub fn stand(&self, group: usize, ordinal: u32) -> Option<(String, u32)> {
+        let spot = self.spot_of((group, ordinal))?;
         Some((self.racks[spot.rack as usize].name(), spot.unit))
+    }
+
+    /// The rack units that each device of a group is given.
+    pub fn height(&self, group: usize) -> u32 {
+        self.loads[group].units
     }
 
     fn spot_of(&self, (group, ordinal): Device) -> Option<Spot> {

@@ -3,6 +3,7 @@
 mod names;
 mod spreadsheet;
 
+pub use names::{DeviceNames, name_port, port_name};
 pub use spreadsheet::cables_csv;
 
 use std::collections::BTreeMap;
@@ -15,7 +16,6 @@ use crate::document::{BundleId, Design};
 use crate::fit::LinkMedia;
 use crate::units::{Gbps, Metres};
 use crate::wire::{End, Link};
-use names::{DeviceNames, port_name};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CableRow {
@@ -76,15 +76,20 @@ pub(crate) fn cable_rows(design: &Design, analysis: &Analysis, links: &[usize]) 
     links.iter().map(|index| schedule.row(*index)).collect()
 }
 
-struct Schedule<'a> {
+/// Makes rows on request.
+pub struct Schedule<'a> {
     design: &'a Design,
     analysis: &'a Analysis,
-    names: DeviceNames,
+    names: DeviceNames<'a>,
     /// By link, its place among those that share its cable, from 1.
     shares: BTreeMap<usize, u32>,
 }
 
 impl<'a> Schedule<'a> {
+    pub fn whole(design: &'a Design, analysis: &'a Analysis) -> Self {
+        Self::new(design, analysis, 0..analysis.map.links.len())
+    }
+
     fn new(design: &'a Design, analysis: &'a Analysis, links: impl Iterator<Item = usize>) -> Self {
         let serial = |link: usize| analysis.fitting.first_cable(link);
         let (low, high) = links
@@ -98,7 +103,7 @@ impl<'a> Schedule<'a> {
         Self { design, analysis, names: DeviceNames::new(design, &analysis.map), shares }
     }
 
-    fn row(&self, index: usize) -> CableRow {
+    pub fn row(&self, index: usize) -> CableRow {
         let (link, media) = (&self.analysis.map.links[index], self.analysis.fitting.media(index));
         let module = |side: usize| Some(media.as_ref()?.modules[side].as_ref()?.0.clone());
         let fabric = self.design.fabric_of(self.analysis.map.group(link.upper).id);
@@ -138,7 +143,7 @@ impl<'a> Schedule<'a> {
         let Analysis { map, floor, .. } = self.analysis;
         let (rack, unit) = floor.spot(end).unzip();
         CableEnd {
-            device: self.names.of(end),
+            device: self.names.at(end.group.into(), end.device),
             rack: rack.unwrap_or_default(),
             unit,
             port: port_name(map, end).unwrap_or_default(),

@@ -2,20 +2,31 @@
 
 use std::collections::BTreeSet;
 
-use crate::catalog::{Catalog, Role};
+use crate::catalog::{Catalog, Mode, Role};
 use crate::document::{Design, Group};
-use crate::hardware::FittedBank;
+use crate::hardware::{FittedBank, Hardware};
 use crate::wire::{End, PortMap};
 
 /// Leaves room for a plane, an id and an ordinal in a host name's 63 characters.
 const LONGEST_STEM: usize = 40;
 
-/// By group: how many devices a plane has, and what the names in each plane start with.
-pub(super) struct DeviceNames(Vec<(u32, Vec<String>)>);
+/// The name of every device, each unique in the design.
+pub struct DeviceNames<'a> {
+    groups: Vec<GroupNames<'a>>,
+    /// The names that groups give their devices, in lower case.
+    given: BTreeSet<String>,
+}
 
-impl DeviceNames {
-    pub fn new(design: &Design, map: &PortMap) -> Self {
-        let mut taken = BTreeSet::new();
+struct GroupNames<'a> {
+    per_plane: u32,
+    /// What the names in each plane start with.
+    stems: Vec<String>,
+    given: &'a [String],
+}
+
+impl<'a> DeviceNames<'a> {
+    pub fn new(design: &'a Design, map: &PortMap) -> Self {
+        let (mut taken, mut all_given) = (BTreeSet::new(), BTreeSet::new());
         let groups = design.groups.iter().zip(&map.groups).map(|(group, ports)| {
             let planes = design.fabric_of(group.id).map_or(1, |fabric| fabric.planes);
             let stem = stem(design, group, ports.hardware.model.is_switch());
@@ -26,15 +37,27 @@ impl DeviceNames {
                 }
                 stem
             });
-            ((ports.present.len() as u32).div_ceil(planes).max(1), stems.collect())
+            // A copy of a group cannot have its names too.
+            let is_first = group.hostnames.iter().all(|name| all_given.insert(name.to_lowercase()));
+            GroupNames {
+                per_plane: (ports.present.len() as u32).div_ceil(planes).max(1),
+                stems: stems.collect(),
+                given: if is_first { &group.hostnames } else { &[] },
+            }
         });
-        Self(groups.collect())
+        Self { groups: groups.collect(), given: all_given }
     }
 
-    /// `gpu-servers-007`, or `compute-rail-leaf-b-012` in the second plane.
-    pub fn of(&self, end: End) -> String {
-        let (per_plane, stems) = &self.0[usize::from(end.group)];
-        format!("{}-{:03}", stems[(end.device / per_plane) as usize], end.device % per_plane + 1)
+    /// The given name, or else `gpu-servers-007`, or `compute-rail-leaf-b-012` in the second plane.
+    pub fn at(&self, group: usize, ordinal: u32) -> String {
+        let GroupNames { per_plane, stems, given } = &self.groups[group];
+        given.get(ordinal as usize).cloned().unwrap_or_else(|| {
+            let mut name = format!("{}-{:03}", stems[(ordinal / per_plane) as usize], ordinal % per_plane + 1);
+            while self.given.contains(&name) {
+                name += "n";
+            }
+            name
+        })
     }
 }
 
@@ -58,10 +81,12 @@ fn stem(design: &Design, group: &Group, is_switch: bool) -> String {
     stem.trim_end_matches('-').to_owned()
 }
 
+pub fn port_name(map: &PortMap, end: End) -> Option<String> {
+    name_port(&map.group(end).hardware, end.cage.into(), map.mode(end)?, end.part.into())
+}
+
 /// A device with no naming scheme has plain names: `port12`, `compute3/2`.
-pub(super) fn port_name(map: &PortMap, end: End) -> Option<String> {
-    let (hardware, mode) = (&map.group(end).hardware, map.mode(end)?);
-    let (cage, part) = (u32::from(end.cage), u32::from(end.part));
+pub fn name_port(hardware: &Hardware, cage: u32, mode: Mode, part: u32) -> Option<String> {
     let (index, fitted) = hardware.bank_at(cage)?;
     let kindred = || hardware.banks[..index].iter().filter(|other| other.role == fitted.role);
     let (in_bank, before) = (cage - fitted.cages.start, kindred().map(FittedBank::count).sum::<u32>());
@@ -81,7 +106,7 @@ pub(super) fn port_name(map: &PortMap, end: End) -> Option<String> {
         Some(card) => (in_bank / card.cages, in_bank % card.cages),
         None => (0, before + in_bank),
     };
-    let lane = map.lanes(end)?.start;
+    let lane = fitted.bank.lanes_of(mode, part).start;
     let lanes_before: u32 = kindred().map(|other| other.count() * other.bank.lanes).sum();
     let parts = mode.links.div_ceil(patterns.ports_per_cage.unwrap_or(1));
     let fields = [

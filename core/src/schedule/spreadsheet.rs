@@ -7,7 +7,7 @@ use crate::document::Design;
 use crate::units::trimmed;
 
 /// The first and the last lane have a column each, because `1-4` would become a date.
-const HEADER: [&str; 22] = [
+const HEADER: [&str; 25] = [
     "label",
     "fabric",
     "Gb/s",
@@ -30,22 +30,26 @@ const HEADER: [&str; 22] = [
     "part",
     "count",
     "metres",
+    "from model",
+    "from NIC",
+    "to model",
 ];
 
 const DATE_WORDS: &str =
     "january february march april may june july august september october november december am pm";
 
 pub fn cables_csv(design: &Design, analysis: &Analysis) -> String {
-    let links = 0..analysis.map.links.len();
-    let schedule = Schedule::new(design, analysis, links.clone());
-    let rows = links.map(|index| {
-        let row = schedule.row(index);
+    let (schedule, map) = (Schedule::whole(design, analysis), &analysis.map);
+    let rows = map.links.iter().enumerate().map(|(index, link)| {
+        let (row, [lower, upper]) = (schedule.row(index), [link.lower, link.upper].map(|end| &map.group(end).hardware));
+        let nic = lower.bank_at(link.lower.cage.into()).and_then(|(_, bank)| bank.nic.as_ref());
         let metres = row.metres.map_or(String::new(), |metres| trimmed(metres.0, 2));
         let mut cells = [row.label, text(&row.fabric), row.speed.0.to_string()]
             .into_iter()
             .chain(cells(row.from))
             .chain(cells(row.to))
-            .chain([text(&row.part), row.count.to_string(), metres]);
+            .chain([text(&row.part), row.count.to_string(), metres])
+            .chain([lower.model.id.as_str(), nic.map_or("", |nic| &nic.id), &upper.model.id].map(text));
         std::array::from_fn(|_| cells.next().unwrap_or_default())
     });
     write_csv(HEADER, rows)
@@ -53,7 +57,7 @@ pub fn cables_csv(design: &Design, analysis: &Analysis) -> String {
 
 fn cells(end: CableEnd) -> [String; 8] {
     [
-        end.device,
+        text(&end.device),
         end.rack,
         end.unit.map_or(String::new(), |unit| unit.to_string()),
         end.port,

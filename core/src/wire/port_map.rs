@@ -84,8 +84,7 @@ impl PortMap {
     pub fn lanes(&self, end: End) -> Option<Range<u32>> {
         let mode = self.mode(end)?;
         let (_, fitted) = self.group(end).hardware.bank_at(end.cage.into())?;
-        let first = u32::from(end.part) * (fitted.bank.lanes / mode.links);
-        Some(first..first + mode.lanes_per_link())
+        Some(fitted.bank.lanes_of(mode, end.part.into()))
     }
 
     /// The GPU behind an end, where it is a compute port.

@@ -47,6 +47,17 @@ pub enum Style {
     Crossed,
 }
 
+impl Style {
+    /// Its mark around the origin, as an SVG path.
+    pub fn path(self) -> &'static str {
+        match self {
+            Self::Plain | Self::Hollow => "M-4.5 0a4.5 4.5 0 1 0 9 0a4.5 4.5 0 1 0 -9 0",
+            Self::Ringed => "M0 -8L8 0L0 8L-8 0Z",
+            Self::Crossed => "M-4 -4L4 4M-4 4L4 -4",
+        }
+    }
+}
+
 impl Plot {
     pub const SIZE: Point = Point::new(840.0, 330.0);
     /// Where the data goes, inside the axes.

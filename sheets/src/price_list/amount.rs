@@ -1,7 +1,7 @@
 //! A price as it is written in any country.
 
 use super::currency::{self, Meanings};
-use super::table::Cell;
+use crate::table::Cell;
 
 /// The same limit as for a typed price.
 const LARGEST: f64 = 1e12;
@@ -30,7 +30,7 @@ impl Amount {
                 with_point: Some(number.abs()),
                 with_comma: Some(number.abs()),
                 is_negative: number < 0.0,
-                marks: cell.sign.iter().filter_map(|sign| currency::meanings(sign, expected)).collect(),
+                marks: currency::in_format(&cell.format).iter().filter_map(|sign| currency::meanings(sign, expected)).collect(),
             }),
             None => Self::parse(&cell.text, expected),
         };

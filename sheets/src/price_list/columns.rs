@@ -3,7 +3,7 @@
 use closplan_core::Refusal;
 
 use super::currency;
-use super::table::Row;
+use crate::table::Row;
 
 /// Headings that name a part, the most exact first.
 const PART: &[&str] = &[

@@ -5,25 +5,21 @@ mod columns;
 mod currency;
 mod parts;
 mod rows;
-mod table;
-mod text;
-mod xlsx;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use closplan_core::Refusal;
 use closplan_core::document::{PricePreview, PriceRow, Problem, Project};
-use closplan_core::format::LARGEST_INPUT;
 use closplan_core::units::Money;
 
+use crate::table::{self, Subject};
 use parts::Parts;
 use rows::Entry;
-use table::Table;
 
 /// Reads CSV or xlsx. `currency` is the code that the caller works in, which settles signs such as `$`.
 /// The prices are in the preview's currency where it has one, and nothing converts them.
 pub fn read_price_list(bytes: &[u8], project: &Project, currency: &str) -> Result<PricePreview, Refusal> {
-    let tables = tables(bytes)?;
+    let tables = table::read(bytes, Subject { noun: "price list", is_header: columns::is_header })?;
     let parts = Parts::of(project);
     let mut sheets = Vec::new();
     for table in &tables {
@@ -36,17 +32,6 @@ pub fn read_price_list(bytes: &[u8], project: &Project, currency: &str) -> Resul
     let mut entries: Vec<Entry> = sheets.into_iter().flatten().collect();
     let currency = keep_one_currency(&mut entries, currency);
     Ok(PricePreview { currency, ..one_price_a_part(&entries, names_sheets) })
-}
-
-fn tables(bytes: &[u8]) -> Result<Vec<Table>, Refusal> {
-    match bytes {
-        _ if bytes.len() > LARGEST_INPUT => Err(Refusal("The price list is larger than 32 MiB.".into())),
-        [b'P', b'K', 3, 4, ..] => xlsx::read(bytes),
-        [0xD0, 0xCF, 0x11, 0xE0, ..] => Err(Refusal(
-            "The price list is an old xls workbook, or has a password. Save it as xlsx or CSV.".into(),
-        )),
-        _ => Ok(vec![text::read(bytes)?]),
-    }
 }
 
 /// Gives the commonest currency. Where there are several, every row that does not name it is a problem.

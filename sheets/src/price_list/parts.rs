@@ -6,7 +6,7 @@ use closplan_core::analyse;
 use closplan_core::catalog::{Catalog, Fibre};
 use closplan_core::document::Project;
 
-use super::table::narrow;
+use crate::table::narrow;
 
 pub struct Parts<'a> {
     catalog: Catalog<'a>,

@@ -6,7 +6,7 @@ use super::amount::{Amount, DecimalMark};
 use super::columns::{Columns, is_header};
 use super::currency::{self, Meanings};
 use super::parts::{Part, Parts};
-use super::table::{Row, Table};
+use crate::table::{Row, Table};
 
 /// A maker's whole list is mostly unknown parts, and a search for each would take minutes.
 const MOST_SUGGESTIONS: usize = 200;

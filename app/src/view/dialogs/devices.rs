@@ -42,8 +42,9 @@ pub fn devices(state: State, id: GroupId) -> AnyView {
         });
         let rows = page.links.into_iter().map(|row| link(state, row, show));
         Some(view! {
+            {fail}
             <table>
-                <caption>{format!("Links of {name}")}{fail}</caption>
+                <caption>{format!("Links of {name}")}</caption>
                 <thead><tr>{["Cage/link", "Lanes", "Speed", "Far device", "Its cage/link", "Fail"].map(|name| view! { <th scope="col">{name}</th> })}</tr></thead>
                 <tbody>{rows.collect_view()}</tbody>
             </table>

@@ -35,12 +35,11 @@ pub fn plot(plot: Plot, chosen: Option<usize>, choose: impl Fn(usize) + Copy + '
 }
 
 fn dot(dot: Dot, chosen: Option<usize>, choose: impl Fn(usize) + Copy + 'static) -> AnyView {
-    const DISC: &str = "M-4.5 0a4.5 4.5 0 1 0 9 0a4.5 4.5 0 1 0 -9 0";
-    let (style, shape) = match dot.style {
-        Style::Plain => ("plain", DISC),
-        Style::Ringed => ("ringed", "M0 -8L8 0L0 8L-8 0Z"),
-        Style::Hollow => ("hollow", DISC),
-        Style::Crossed => ("crossed", "M-4 -4L4 4M-4 4L4 -4"),
+    let style = match dot.style {
+        Style::Plain => "plain",
+        Style::Ringed => "ringed",
+        Style::Hollow => "hollow",
+        Style::Crossed => "crossed",
     };
     let id = dot.id;
     view! {
@@ -58,7 +57,7 @@ fn dot(dot: Dot, chosen: Option<usize>, choose: impl Fn(usize) + Copy + 'static)
         >
             {leptos::svg::title().child(dot.label.clone())}
             <circle r="10" />
-            <path d=shape />
+            <path d=dot.style.path() />
         </g>
     }
     .into_any()

@@ -5,15 +5,13 @@ use std::io::{Cursor, Read};
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 use closplan_core::Refusal;
 
-use super::columns::is_header;
-use super::currency;
-use super::table::{Allowance, Cell, Row, Table};
+use super::{Allowance, Cell, Row, Subject, Table};
 
 const LARGEST_UNPACKED: u64 = 256 << 20;
 /// A sheet with no header this far down is something else, such as a long cable schedule.
 const ROWS_BEFORE_HEADER: usize = 200;
 
-pub fn read(bytes: &[u8]) -> Result<Vec<Table>, Refusal> {
+pub fn read(bytes: &[u8], subject: Subject) -> Result<Vec<Table>, Refusal> {
     check_unpacked_size(bytes)?;
     let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(unreadable)?;
     let sheets = workbook.sheets_metadata().iter();
@@ -21,13 +19,14 @@ pub fn read(bytes: &[u8]) -> Result<Vec<Table>, Refusal> {
         sheets.filter(|sheet| sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible);
     let names: Vec<String> = shown.map(|sheet| sheet.name.clone()).collect();
     let mut allowance = Allowance::default();
-    names.into_iter().map(|name| sheet(&mut workbook, name, &mut allowance)).collect()
+    names.into_iter().map(|name| sheet(&mut workbook, name, subject, &mut allowance)).collect()
 }
 
 /// Cell by cell, because two cells far apart would make a whole range huge.
 fn sheet(
     workbook: &mut Xlsx<Cursor<&[u8]>>,
     name: String,
+    subject: Subject,
     allowance: &mut Allowance,
 ) -> Result<Table, Refusal> {
     let mut reader = workbook.worksheet_cells_reader(&name).map_err(unreadable)?;
@@ -42,7 +41,7 @@ fn sheet(
         let (row, column) = found.get_position();
         let number = row.saturating_add(1);
         if rows.last().is_none_or(|last| last.number != number) {
-            if rows.len() == ROWS_BEFORE_HEADER && !rows.iter().any(is_header) {
+            if rows.len() == ROWS_BEFORE_HEADER && !rows.iter().any(subject.is_header) {
                 break;
             }
             allowance.row()?;
@@ -58,7 +57,7 @@ fn sheet(
 fn cell(value: &DataRef, format: &str) -> Cell {
     let numeric = |number: f64| Cell {
         number: Some(number),
-        sign: currency::in_format(format),
+        format: format.chars().take(64).collect(),
         ..Cell::text(&number.to_string())
     };
     match value {
@@ -81,12 +80,12 @@ fn check_unpacked_size(bytes: &[u8]) -> Result<(), Refusal> {
         let entry = archive.by_index(index).map_err(unreadable)?;
         let size = std::io::copy(&mut entry.take(left + 1), &mut std::io::sink()).map_err(unreadable)?;
         left = left.checked_sub(size).ok_or_else(|| {
-            Refusal("The workbook unpacks to more than 256 MiB. Save its sheet of prices as CSV.".into())
+            Refusal("The workbook unpacks to more than 256 MiB. Save the one sheet as CSV.".into())
         })?;
     }
     Ok(())
 }
 
 fn unreadable(error: impl std::fmt::Display) -> Refusal {
-    Refusal(format!("The price list is not a whole xlsx workbook ({error}). Save it as xlsx or CSV."))
+    Refusal(format!("The file is not a whole xlsx workbook ({error}). Save it as xlsx or CSV."))
 }

@@ -3,37 +3,38 @@
 use closplan_core::Refusal;
 use closplan_core::format::decode_text;
 
-use super::columns::is_header;
-use super::table::{Allowance, Cell, Row, Table};
+use super::{Allowance, Cell, Row, Subject, Table};
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
 
-pub fn read(bytes: &[u8]) -> Result<Table, Refusal> {
-    let text = decode(bytes)?.replace("\r\n", "\n").replace('\r', "\n");
+pub fn read(bytes: &[u8], Subject { noun, is_header }: Subject) -> Result<Table, Refusal> {
+    let text = decode(bytes, noun)?.replace("\r\n", "\n").replace('\r', "\n");
     if text.trim().is_empty() {
-        return Err(Refusal("The price list is empty.".into()));
+        return Err(Refusal(format!("The {noun} is empty.")));
     }
     if let Some((delimiter, rest)) = declared_delimiter(&text) {
         return split(rest, delimiter);
     }
     // Decimal commas and titles mislead a count of delimiters. The right one is the one that shows a header.
-    let mut refusal = None;
+    let (mut refusal, mut fullest) = (None, Table::default());
+    let cells = |table: &Table| table.rows.iter().map(|row| row.cells.len()).sum::<usize>();
     for delimiter in DELIMITERS {
         match split(&text, delimiter) {
             Ok(table) if table.rows.iter().any(is_header) => return Ok(table),
+            Ok(table) if cells(&table) > cells(&fullest) => fullest = table,
             Ok(_) => {}
             Err(found) => refusal = refusal.or(Some(found)),
         }
     }
-    refusal.map_or(Ok(Table::default()), Err)
+    refusal.map_or(Ok(fullest), Err)
 }
 
-fn decode(bytes: &[u8]) -> Result<String, Refusal> {
+fn decode(bytes: &[u8], noun: &str) -> Result<String, Refusal> {
     let text = decode_text(bytes).unwrap_or_else(|_| encoding_rs::WINDOWS_1252.decode(bytes).0.into_owned());
     // Old Windows programs end a file with Control-Z.
     let text = text.trim_end_matches('\u{1A}');
     if text.contains('\0') || text.starts_with("%PDF") {
-        return Err(Refusal("The price list is neither CSV nor an xlsx workbook.".into()));
+        return Err(Refusal(format!("The {noun} is neither CSV nor an xlsx workbook.")));
     }
     Ok(text.to_owned())
 }
@@ -58,7 +59,7 @@ fn split(text: &str, delimiter: u8) -> Result<Table, Refusal> {
     let mut start = 0;
     while reader
         .read_record(&mut record)
-        .map_err(|error| Refusal(format!("The price list is not CSV: {error}.")))?
+        .map_err(|error| Refusal(format!("The file is not CSV: {error}.")))?
     {
         let end = reader.position().byte() as usize;
         let raw = &text.as_bytes()[start..end];

@@ -1,14 +1,39 @@
 //! Rows of cells, whichever kind of file they came from.
 
+mod text;
+mod xlsx;
+
 use std::collections::BTreeMap;
 
 use closplan_core::Refusal;
+use closplan_core::format::LARGEST_INPUT;
 use closplan_core::units::thousands;
 
 const MOST_ROWS: u32 = 200_000;
 const MOST_CELLS: u32 = 2_000_000;
 /// No part or price is this long, and a workbook can repeat one long text in every cell.
 const LONGEST_CELL: usize = 256;
+
+/// The kind of list that is being read.
+#[derive(Clone, Copy)]
+pub struct Subject {
+    /// What messages call it: `price list`.
+    pub noun: &'static str,
+    pub is_header: fn(&Row) -> bool,
+}
+
+/// Reads CSV, or each visible sheet of a workbook.
+pub fn read(bytes: &[u8], subject: Subject) -> Result<Vec<Table>, Refusal> {
+    let noun = subject.noun;
+    match bytes {
+        _ if bytes.len() > LARGEST_INPUT => Err(Refusal(format!("The {noun} is larger than 32 MiB."))),
+        [b'P', b'K', 3, 4, ..] => xlsx::read(bytes, subject),
+        [0xD0, 0xCF, 0x11, 0xE0, ..] => {
+            Err(Refusal(format!("The {noun} is an old xls workbook, or has a password. Save it as xlsx or CSV.")))
+        }
+        _ => Ok(vec![text::read(bytes, subject)?]),
+    }
+}
 
 #[derive(Default)]
 pub struct Table {
@@ -34,8 +59,8 @@ pub struct Cell {
     pub text: String,
     /// The value of a workbook's numeric cell, which no separator makes ambiguous.
     pub number: Option<f64>,
-    /// The currency sign or code in such a cell's format.
-    pub sign: Option<String>,
+    /// Such a cell's number format, which may name a currency.
+    pub format: String,
 }
 
 impl Row {
@@ -53,7 +78,7 @@ impl Cell {
         let quoted =
             text.strip_prefix("=\"").or(text.strip_prefix('"')).and_then(|rest| rest.strip_suffix('"'));
         let text = quoted.or(text.strip_prefix('\'')).unwrap_or(text);
-        Self { text: text.trim_matches(is_padding).to_owned(), number: None, sign: None }
+        Self { text: text.trim_matches(is_padding).to_owned(), number: None, format: String::new() }
     }
 }
 
@@ -67,17 +92,17 @@ pub fn narrow(letter: char) -> char {
 
 /// Counts what a file has given so far, and stops one that would fill the memory.
 #[derive(Default)]
-pub struct Allowance {
+struct Allowance {
     rows: u32,
     cells: u32,
 }
 
 impl Allowance {
-    pub fn row(&mut self) -> Result<(), Refusal> {
+    fn row(&mut self) -> Result<(), Refusal> {
         spend(&mut self.rows, MOST_ROWS, "rows")
     }
 
-    pub fn cell(&mut self) -> Result<(), Refusal> {
+    fn cell(&mut self) -> Result<(), Refusal> {
         spend(&mut self.cells, MOST_CELLS, "cells")
     }
 }
@@ -85,7 +110,7 @@ impl Allowance {
 fn spend(spent: &mut u32, most: u32, what: &str) -> Result<(), Refusal> {
     *spent += 1;
     if *spent > most {
-        return Err(Refusal(format!("The price list has more than {} {what}.", thousands(most))));
+        return Err(Refusal(format!("The file has more than {} {what}.", thousands(most))));
     }
     Ok(())
 }

@@ -1,0 +1,63 @@
+//! `closplan import device-type`.
+
+use clap::Args;
+use closplan_core::catalog::{Kind, Technology};
+use closplan_core::document::{Edit, Project, apply};
+use closplan_core::units::Watts;
+use closplan_core::{Refusal, typed};
+use closplan_handover::device_type::{Purpose, Run, read};
+use serde_json::json;
+
+use crate::table::{self, list, section};
+use crate::{Output, input};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// A file, or `-`
+    file: String,
+    /// switch, gpu-server, cpu-server or storage [default: guessed from the ports]
+    #[arg(long, value_parser = input::named::<Kind>)]
+    kind: Option<Kind>,
+    /// ethernet or infiniband
+    #[arg(long, value_parser = input::named::<Technology>)]
+    technology: Option<Technology>,
+    /// The GPUs of a server [default: one for each compute port, up to 8]
+    #[arg(long)]
+    gpus: Option<u32>,
+    /// The most that the device draws
+    #[arg(long, value_parser = typed::watts)]
+    watts: Option<Watts>,
+}
+
+impl Arguments {
+    pub fn run(&self, json: bool) -> Result<Output, Refusal> {
+        let mut read = read(&input::bytes(&self.file)?)?;
+        self.kind.into_iter().for_each(|kind| read.set_kind(kind));
+        read.technology = self.technology.unwrap_or(read.technology);
+        (read.gpus, read.maximum_watts) = (self.gpus.unwrap_or(read.gpus), self.watts);
+        let model = read.to_model()?;
+        apply(&Project::empty("Check"), &Edit::PutModel(Box::new(model.clone())))?;
+        read.warnings.extend(read.supplies.take().filter(|_| self.watts.is_none()).map(|own| own + " Give `--watts`."));
+        let text = if json {
+            let ports: Vec<_> = read.runs.iter().map(run_json).collect();
+            table::json(&json!({"manufacturer": read.manufacturer, "name": read.model, "ports": ports, "warnings": read.warnings, "model": model}))
+        } else {
+            let rows = read.runs.iter().map(|run| {
+                let port = format!("{} {}", run.gbps.port_speed(), run.form.label());
+                [run.names.clone(), run.listed.to_string(), port, run.cages.to_string(), run.purpose.title().to_owned()]
+            });
+            let title = format!("{}, read as {} on {}", model.full_name(), json!(model.kind).as_str().unwrap_or_default(), read.technology.label());
+            section(&table::printable(&title), ["Interfaces", "Listed", "Port", "Cages", "Use"], rows) + &list("To confirm", read.warnings.into_iter())
+        };
+        Ok(Output { bytes: text.into(), has_errors: false })
+    }
+}
+
+fn run_json(run: &Run) -> serde_json::Value {
+    let purpose = match run.purpose {
+        Purpose::Data => json!("data"),
+        Purpose::Role(role) => json!(role),
+        Purpose::Unused => json!("unused"),
+    };
+    json!({"names": run.names, "type": run.slug, "count": run.listed, "gbps": run.gbps, "cages": run.cages, "use": purpose})
+}

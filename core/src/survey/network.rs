@@ -1,0 +1,156 @@
+//! The list as a graph, and which of its devices are switches.
+
+use std::collections::BTreeMap;
+
+use super::numbering::Spot;
+use super::seats::Seat;
+use super::{Answers, Cable, Termination, words};
+use crate::catalog::{Catalog, Model, Role};
+use crate::document::{Problem, Tier};
+use crate::units::Gbps;
+
+/// With more kinds of name, devices whose names are like no other's are gathered by what they do.
+const MOST_STEMS: usize = 64;
+/// No server has more links.
+const MOST_HOST_LINKS: usize = 32;
+
+pub struct Network<'a> {
+    pub catalog: Catalog<'a>,
+    pub answers: &'a Answers,
+    pub nodes: Vec<Node<'a>>,
+    pub wires: Vec<Wire<'a>>,
+    pub problems: Vec<Problem>,
+}
+
+#[derive(Default)]
+pub struct Node<'a> {
+    pub name: &'a str,
+    pub stem: String,
+    pub function: &'a str,
+    /// The id of the model that the list names, where the catalog has it.
+    pub model: Option<String>,
+    pub is_switch: bool,
+    pub tier: Option<Tier>,
+    /// Places among the fabrics, their planes and the groups.
+    pub fabric: Option<usize>,
+    pub plane: u32,
+    pub group: usize,
+    pub ordinal: u32,
+}
+
+pub struct Wire<'a> {
+    pub cable: &'a Cable,
+    /// Once tiers are found, the host or the lower tier comes first.
+    pub plugs: [Plug<'a>; 2],
+    pub is_from_host: bool,
+    pub role: Option<Role>,
+    pub run: String,
+    pub gbps: Gbps,
+    pub is_stated: bool,
+}
+
+pub struct Plug<'a> {
+    pub node: usize,
+    pub end: &'a Termination,
+    pub spot: Spot,
+    pub seat: Option<Seat>,
+}
+
+impl<'a> Network<'a> {
+    pub fn new(catalog: Catalog<'a>, cables: &'a [Cable], problems: Vec<Problem>, answers: &'a Answers) -> Self {
+        let mut network = Self { catalog, answers, nodes: Vec::new(), wires: Vec::new(), problems };
+        let (mut places, mut taken, mut models) = (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
+        for cable in cables {
+            let ports = cable.ends.each_ref().map(|end| (end.device.to_lowercase(), end.port.to_lowercase(), end.leg));
+            if let Some(message) = clash(cable, &ports, &taken) {
+                network.problems.push(Problem { row: cable.row, message });
+                continue;
+            }
+            let plugs = [0, 1].map(|side| {
+                let end = &cable.ends[side];
+                let node = *places.entry(ports[side].0.clone()).or_insert_with(|| {
+                    network.nodes.push(Node { name: &end.device, stem: words::stem(&end.device), ..Node::default() });
+                    network.nodes.len() - 1
+                });
+                let own = &mut network.nodes[node];
+                own.function = if own.function.is_empty() { &end.function } else { own.function };
+                if own.model.is_none() {
+                    own.model.clone_from(models.entry(&end.model).or_insert_with(|| find_model(catalog, &end.model)));
+                }
+                Plug { node, end, spot: Spot::default(), seat: None }
+            });
+            taken.extend(ports.map(|port| (port, cable.row)));
+            let (run, gbps) = (String::new(), Gbps(0));
+            network.wires.push(Wire { cable, plugs, is_from_host: false, role: None, run, gbps, is_stated: false });
+        }
+        network.merge_rare_stems();
+        network.find_switches();
+        network
+    }
+
+    /// The model that the user has chosen for devices of a name, or else the one that the list gives.
+    pub fn model_of(&self, node: &Node, names: &[&str]) -> Option<Model> {
+        let answer = names.iter().find_map(|name| self.answers.models.get(*name));
+        Some(self.catalog.model(answer.or(node.model.as_ref())?)?.into_owned())
+    }
+
+    fn merge_rare_stems(&mut self) {
+        let mut counts: BTreeMap<String, u32> = BTreeMap::new();
+        self.nodes.iter().for_each(|node| *counts.entry(node.stem.clone()).or_default() += 1);
+        let rare = self.nodes.iter_mut().filter(|node| counts.len() > MOST_STEMS && counts[&node.stem] == 1);
+        rare.for_each(|node| "other".clone_into(&mut node.stem));
+    }
+
+    fn find_switches(&mut self) {
+        let mut ends: Vec<Vec<(&str, usize)>> = vec![Vec::new(); self.nodes.len()];
+        for Wire { plugs: [one, other], .. } in &self.wires {
+            ends[one.node].push((&one.end.port, other.node));
+            ends[other.node].push((&other.end.port, one.node));
+        }
+        let evidence = |(node, ends): (&Node, &Vec<(&str, usize)>)| {
+            let any_port = |is: fn(&str) -> bool| ends.iter().any(|(port, _)| is(port));
+            let clues = [
+                (words::is_switch(node.function), true),
+                (words::is_host(node.function), false),
+                (any_port(|port| words::role(port).is_some_and(|role| role != Role::Management)), false),
+                (words::is_switch(node.name) || any_port(words::is_switch_port), true),
+                (words::is_host(node.name) || ends.iter().all(|(port, _)| words::is_host_port(port)), false),
+            ];
+            let by_model = self.model_of(node, &[&node.stem]).map(|model| model.is_switch());
+            by_model.or(clues.into_iter().find(|(holds, _)| *holds).map(|(_, is_switch)| is_switch))
+        };
+        let known: Vec<Option<bool>> = self.nodes.iter().zip(&ends).map(evidence).collect();
+        for ((node, own), is_switch) in self.nodes.iter_mut().zip(&ends).zip(&known) {
+            // A host has fewer links than the switches that it is wired to.
+            let outranks = |(_, far): &(&str, usize)| known[*far] == Some(false) || ends[*far].len() <= own.len();
+            node.is_switch = is_switch.unwrap_or_else(|| own.len() > MOST_HOST_LINKS || own.iter().any(outranks));
+        }
+    }
+}
+
+type Port = (String, String, Option<u32>);
+
+/// Why a cable cannot be there beside those before it.
+fn clash(cable: &Cable, ports: &[Port; 2], taken: &BTreeMap<Port, u32>) -> Option<String> {
+    let used = |side: usize, row: &u32| {
+        format!("{} {} has a cable already, in row {row}.", cable.ends[side].device, cable.ends[side].port)
+    };
+    match ports.each_ref().map(|port| taken.get(port)) {
+        _ if ports[0].0 == ports[1].0 => Some(format!("Both ends are on {}.", cable.ends[0].device)),
+        [Some(one), Some(other)] if one == other => Some(format!("It repeats row {one}.")),
+        [Some(row), _] => Some(used(0, row)),
+        [_, Some(row)] => Some(used(1, row)),
+        [None, None] => None,
+    }
+}
+
+/// By its id, its name or its maker's number.
+fn find_model(catalog: Catalog, text: &str) -> Option<String> {
+    let key = |name: &str| name.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "");
+    let wanted = Some(key(text)).filter(|wanted| !wanted.is_empty())?;
+    let is_named = |model: &&Model| {
+        let number = model.part_number.iter().map(|number| number.value.clone());
+        number.chain([model.name.clone(), model.full_name()]).any(|name| key(&name) == wanted)
+    };
+    catalog.model(text).map(|model| model.id.clone()).or_else(|| Some(catalog.models().find(is_named)?.id.clone()))
+}

@@ -1,0 +1,96 @@
+//! A containerlab topology of a slice that is small enough to boot on one machine.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use closplan_core::Refusal;
+use closplan_core::catalog::{Lab, Role, Technology};
+use closplan_core::schedule::port_name;
+use closplan_core::wire::{End, Link};
+
+use crate::Settings;
+use crate::built::{Built, Device, device};
+use crate::text::{quoted, slug};
+
+/// How many switches of a group a device keeps links to. Two show every redundant path.
+const WIDTH: usize = 2;
+const PLAIN_LINUX: (&str, &str) = ("linux", "eth");
+/// For an Ethernet switch whose system is not known.
+const STAND_IN: (&str, &str) = ("sonic-vs", "eth");
+
+pub fn write(built: &Built, settings: &Settings) -> Result<String, Refusal> {
+    let links = slice(built);
+    if links.is_empty() {
+        return Err(Refusal("No host is wired to a data fabric, so there is no lab to build.".into()));
+    }
+    let mut ports: BTreeMap<Device, u32> = BTreeMap::new();
+    let mut table = vec![["Device", "Lab port", "Real port"].map(str::to_owned)];
+    let mut lab_end = |end: End| {
+        let (own, number) = (device(end), ports.entry(device(end)).or_default());
+        *number += 1;
+        let port = format!("{}{number}", kind(built, own.0).1);
+        table.push([built.name(own), port.clone(), port_name(&built.analysis.map, end).unwrap_or_default()]);
+        quoted(&format!("{}:{port}", built.name(own)))
+    };
+    let endpoints = |link: &&Link| format!("    - endpoints: [{}, {}]", lab_end(link.lower), lab_end(link.upper));
+    let endpoints: Vec<String> = links.iter().map(endpoints).collect();
+    table[1..].sort_by(|left, right| left[0].cmp(&right[0]));
+
+    // containerlab expands variables and templates even in comments, so no text of the user's goes in.
+    let mut lines = vec![
+        format!("# A slice of the design: {} of its {} links, with no management network.", links.len(), built.links().len()),
+        "# Set each image's variable before `containerlab deploy`. InfiniBand switches are plain Linux here.".into(),
+    ];
+    lines.extend(built.caution().map(|caution| format!("# {caution}")));
+    lines.push(format!("name: {}\ntopology:\n  kinds:", quoted(&slug(&built.project.name, "closplan"))));
+    for kind in ports.keys().map(|own| kind(built, own.0).0).collect::<BTreeSet<_>>() {
+        lines.push(format!("    {kind}:\n      image: {}", quoted(&image(kind, settings))));
+    }
+    lines.push("  nodes:".into());
+    let node = |own: &Device| format!("    {}:\n      kind: {}", quoted(&built.name(*own)), kind(built, own.0).0);
+    lines.extend(ports.keys().map(node).chain(["  links:".into()]).chain(endpoints).chain([String::new()]));
+    let width = table.iter().map(|row| row[0].len()).max().unwrap_or(0);
+    lines.extend(table.iter().map(|[name, lab, real]| format!("# {name:width$}  {lab:8}  {real}")));
+    Ok(lines.join("\n") + "\n")
+}
+
+/// The first and the last host of each group, and one link to each switch that is kept above them.
+fn slice<'a>(built: &Built<'a>) -> Vec<&'a Link> {
+    let hosts = built.analysis.map.groups.iter().enumerate().filter(|(group, _)| built.tier(*group).is_none());
+    let ends = hosts.flat_map(|(group, ports)| {
+        [ports.devices().next(), ports.devices().last()].map(|ordinal| Some((group, ordinal?)))
+    });
+    let mut reached: BTreeSet<Device> = ends.flatten().collect();
+    let (mut level, mut kept) = (reached.clone(), Vec::new());
+    while !level.is_empty() {
+        let mut choices: BTreeMap<(Device, u16), BTreeMap<Device, &Link>> = BTreeMap::new();
+        for link in built.links().iter().filter(|link| level.contains(&device(link.lower))) {
+            if built.role(link) != Some(Role::Management) {
+                let uppers = choices.entry((device(link.lower), link.bundle)).or_default();
+                uppers.entry(device(link.upper)).or_insert(link);
+            }
+        }
+        let chosen: Vec<&Link> = choices.into_values().flat_map(|links| links.into_values().take(WIDTH)).collect();
+        level = chosen.iter().map(|link| device(link.upper)).filter(|upper| reached.insert(*upper)).collect();
+        kept.extend(chosen);
+    }
+    kept
+}
+
+/// A group's kind of node, and what the names of its lab ports start with.
+fn kind(built: &Built, group: usize) -> (&'static str, &'static str) {
+    let fabric = built.design.fabric_of(built.design.groups[group].id);
+    if fabric.is_none_or(|fabric| fabric.technology == Technology::InfiniBand) {
+        return PLAIN_LINUX;
+    }
+    let names = built.model(group).port_names.as_ref().and_then(|id| built.project.catalog().port_names(id));
+    names.and_then(|names| names.lab.as_ref()).map_or(STAND_IN, |Lab { kind, prefix }| (kind, prefix))
+}
+
+fn image(kind: &str, settings: &Settings) -> String {
+    let (chosen, usual) =
+        if kind == PLAIN_LINUX.0 { (&settings.host_image, ":=alpine:3") } else { (&settings.switch_image, "") };
+    match chosen.trim() {
+        "" => format!("${{{}_IMAGE{usual}}}", kind.to_uppercase().replace('-', "_")),
+        chosen => chosen.to_owned(),
+    }
+}

@@ -1,0 +1,109 @@
+//! An editable draw.io file: the cards, then a page for each fabric. Labels are plain text, never HTML.
+
+use std::collections::BTreeSet;
+
+use closplan_core::document::{Fabric, GroupId};
+use closplan_core::units::thousands;
+use closplan_editor::canvas::{CARD, Point, Rect};
+use maud::{Markup, html};
+
+use super::{Drawing, EDGE, INK, colour, scene};
+use crate::built::Built;
+use crate::text::plain;
+
+const MOST_IN_A_ROW: usize = 32;
+const CELL: Point = Point::new(190.0, 220.0);
+const MARGIN: Point = Point::new(40.0, 40.0);
+/// With more lines, a label that only repeats another is hidden. It stays on its line, to be switched on.
+const MOST_LABELLED: usize = 16;
+
+pub fn drawio(built: &Built) -> String {
+    let file = html! {
+        mxfile host="Closplan" {
+            (page("overview", "Overview", overview(built)))
+            @for fabric in &built.design.fabrics { (page(&format!("fabric-{}", fabric.id.0), &fabric.name, rows(built, fabric))) }
+        }
+    };
+    // An attribute's own line breaks would be read as spaces.
+    format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n{}\n", file.0.replace('\n', "&#10;").replace("<mxCell", "\n<mxCell"))
+}
+
+fn page(id: &str, name: &str, cells: Markup) -> Markup {
+    html! {
+        diagram id=(id) name=(plain(name)) {
+            mxGraphModel grid="1" gridSize="10" page="0" { root { mxCell id="0" {} mxCell id="1" parent="0" {} (cells) } }
+        }
+    }
+}
+
+fn shape(id: &str, lines: &[String], area: Rect, style: &str) -> Markup {
+    let label = lines.iter().map(|line| plain(line)).collect::<Vec<_>>().join("\n");
+    let style = format!("rounded=1;absoluteArcSize=1;arcSize=16;html=0;{style}");
+    html! {
+        mxCell id=(id) value=(label) style=(style) vertex="1" parent="1" {
+            mxGeometry x=(area.origin.x.round()) y=(area.origin.y.round()) width=(area.size.x.round()) height=(area.size.y.round()) as="geometry" {}
+        }
+    }
+}
+
+fn device_style(stroke: &str) -> String {
+    format!("fillColor=#ffffff;strokeColor={stroke};fontColor={INK};")
+}
+
+fn connector(id: usize, [source, target]: [String; 2], label: &str, style: &str) -> Markup {
+    html! {
+        mxCell id=(format!("line-{id}")) value=(label) style=(format!("endArrow=none;html=0;labelBackgroundColor=#ffffff;{style}"))
+            edge="1" parent="1" source=(source) target=(target) {
+            mxGeometry relative="1" as="geometry" {}
+        }
+    }
+}
+
+fn overview(built: &Built) -> Markup {
+    let scene = scene(built);
+    let shift = MARGIN - scene.bounds().unwrap_or_default().origin;
+    let id = |group: GroupId| format!("group-{}", group.0);
+    html! {
+        @for region in &scene.regions {
+            @let accent = colour(Some(region.role));
+            @let side = if region.caption_below { "bottom" } else { "top" };
+            (shape(
+                &format!("region-{}", region.id.0),
+                &[format!("{} · {}", region.name, region.detail)],
+                Rect { origin: region.area.origin + shift, ..region.area },
+                &format!("fillColor={accent};fillOpacity=6;strokeColor={accent};fontColor={accent};align=left;spacing=8;verticalAlign={side};"),
+            ))
+        }
+        @for card in &scene.cards {
+            @let lines = [format!("{} × {}", card.name, thousands(card.count.unwrap_or(0))), card.model.clone()];
+            (shape(&id(card.id), &lines, Rect { origin: card.origin + shift, size: CARD }, &device_style(colour(card.role))))
+        }
+        @for (wire, bundle) in scene.wires.iter().filter_map(|wire| Some((wire, built.design.bundle(wire.id)?))) {
+            @let style = format!("strokeColor={};strokeWidth={:.0};", colour(Some(wire.role)), (wire.width / 2.0).ceil());
+            (connector(bundle.id.0.into(), [bundle.from, bundle.to].map(id), &wire.text, &style))
+        }
+    }
+}
+
+fn rows(built: &Built, fabric: &Fabric) -> Markup {
+    let drawing = Drawing::new(built, fabric, MOST_IN_A_ROW, CELL);
+    let (id, mut seen) = (|node: usize| format!("node-{node}"), BTreeSet::new());
+    html! {
+        @for (place, node) in drawing.nodes.iter().enumerate() {
+            @let model = built.model(node.group).short_name();
+            @let lines = match node.count {
+                1 => [built.name(node.span[0]), model],
+                count => [format!("{} {}", built.design.groups[node.group].name, node.numbers()), format!("{} × {model}", thousands(count))],
+            };
+            @let style = device_style(if node.tier.is_some() { colour(Some(fabric.role)) } else { EDGE });
+            (shape(&id(place), &lines, Rect { origin: node.area.origin + MARGIN, ..node.area }, &style))
+        }
+        @for (place, edge) in drawing.edges.iter().enumerate() {
+            @let (label, [lower, upper]) = (edge.links.to_string(), [edge.lower, edge.upper].map(|node| &drawing.nodes[node]));
+            @let is_shown = seen.insert((lower.group, upper.group, label.clone())) || drawing.edges.len() <= MOST_LABELLED;
+            @let sides = if lower.tier == upper.tier { "" } else { "exitX=0.5;exitY=0;entryX=0.5;entryY=1;" };
+            @let style = format!("{sides}strokeColor={};noLabel={};", colour(Some(edge.role)), u8::from(!is_shown));
+            (connector(place, [edge.lower, edge.upper].map(id), &label, &style))
+        }
+    }
+}

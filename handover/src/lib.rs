@@ -1,0 +1,63 @@
+//! Files for a customer and for other tools, all read off one port map. The browser loads this on demand.
+
+mod built;
+mod containerlab;
+pub mod device_type;
+mod diagram;
+mod dot;
+mod netbox;
+mod proposal;
+mod slurm;
+mod text;
+
+use closplan_core::document::Project;
+use closplan_core::{Analysis, Refusal};
+use serde::{Deserialize, Serialize};
+
+use built::Built;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Format {
+    Proposal,
+    Svg,
+    Drawio,
+    Netbox,
+    Containerlab,
+    Dot,
+    Slurm,
+}
+
+/// What a file needs that a design does not hold. Text that is empty is left out.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    pub hides_prices: bool,
+    pub date: String,
+    /// The copy of Closplan that the proposal's link opens.
+    pub address: String,
+    /// What a simulated switch and host boot.
+    pub switch_image: String,
+    pub host_image: String,
+}
+
+/// The proposal is priced with the project's own prices, which its link never carries.
+pub fn write(
+    format: Format,
+    project: &Project,
+    analysis: &Analysis,
+    settings: &Settings,
+) -> Result<Vec<u8>, Refusal> {
+    let built = &Built::new(project, analysis);
+    if project.design().groups.is_empty() {
+        return Err(Refusal("The design is empty, so there is nothing to export.".into()));
+    }
+    let text = match format {
+        Format::Netbox => return netbox::archive(built),
+        Format::Proposal => proposal::write(built, settings),
+        Format::Svg => diagram::svg(built),
+        Format::Drawio => diagram::drawio(built),
+        Format::Containerlab => containerlab::write(built, settings)?,
+        Format::Dot => dot::write(built, settings),
+        Format::Slurm => slurm::write(built)?,
+    };
+    Ok(text.into())
+}

@@ -1,0 +1,73 @@
+//! Each fabric: its drawing, its switches and why there are that many.
+
+use closplan_core::document::Fabric;
+use closplan_core::measure::{FabricFigures, Tally};
+use closplan_core::units::thousands;
+use closplan_editor::canvas::{Point, Rect};
+use maud::{Markup, html};
+
+use super::Facts;
+use super::layout::{cells, in_words, or_dash, remarked, table};
+use crate::built::Built;
+use crate::diagram::{Drawing, colour, devices, frame};
+
+const MOST_IN_A_ROW: usize = 16;
+const CELL: Point = Point::new(72.0, 104.0);
+
+pub fn chapter(facts: &Facts) -> Option<Markup> {
+    let Built { design, analysis, .. } = *facts.built;
+    let roce = analysis.summary.roce.iter().map(|sheet| {
+        let marking = format!("{} to {}", sheet.ecn.min, sheet.ecn.max);
+        cells![design.title(sheet.group), thousands(sheet.mtu), sheet.priority, marking, sheet.headroom.to_string()]
+    });
+    let body = html! {
+        p { "Oversubscription is a switch's bandwidth towards hosts over its bandwidth away from them: at 1:1 every host can send at full rate. "
+            "Bisection is what half of the hosts can send to the other half." }
+        @for (own, figures) in design.fabrics.iter().zip(&analysis.summary.figures.fabrics) { (fabric(facts.built, own, figures)) }
+        @if !analysis.summary.roce.is_empty() {
+            h3 { "Lossless Ethernet settings" }
+            p { "These are starting values for RoCE. Check them against the switch vendor's guide." }
+            (table(&["Switches", "MTU", "Priority", "ECN marking", "PFC headroom"], 1, roce))
+        }
+    };
+    (!design.fabrics.is_empty()).then_some(body)
+}
+
+fn fabric(built: &Built, fabric: &Fabric, figures: &FabricFigures) -> Markup {
+    let (drawing, accent) = (Drawing::new(built, fabric, MOST_IN_A_ROW, CELL), colour(Some(fabric.role)));
+    let area = Rect { origin: Point::default(), size: drawing.size }.grown(Point::new(2.0, 2.0), Point::new(2.0, 2.0));
+    let links = |links: &Tally| or_dash((links.links() > 0).then_some(links));
+    let rows = built.design.switches(fabric.id).filter_map(|(group, _)| {
+        let own = built.analysis.summary.figures.group(group.id)?;
+        let name = format!("{}: {}", group.name, built.model(built.design.group_index(group.id)?).full_name());
+        let why = own.working.plain().iter().map(|step| format!("{step}. ")).collect::<String>();
+        Some(cells![remarked(name, why), thousands(own.count), links(&own.down), links(&own.up), or_dash(own.oversubscription)])
+    });
+    html! {
+        div.whole {
+            h3 style={ "color:" (accent) } { (fabric.name) }
+            p { (sentence(built, fabric, figures)) }
+            figure.rows { (frame(area, &fabric.name, devices(built, &drawing, accent))) }
+        }
+        (table(&["Switches, and why this many", "Count", "Down, each", "Up, each", "Ratio"], 1, rows))
+    }
+}
+
+fn sentence(built: &Built, fabric: &Fabric, figures: &FabricFigures) -> String {
+    let roles = built.design.roles(fabric).into_iter().map(|role| role.label().to_owned());
+    let planes = if fabric.planes > 1 { format!(" in {} planes", fabric.planes) } else { String::new() };
+    let mut text = format!(
+        "It carries {} traffic on {}{planes}, over {} with {}.",
+        in_words(roles.collect()),
+        figures.switches.listed(),
+        fabric.technology.label(),
+        fabric.routing.label()
+    );
+    if figures.incomplete {
+        return text + " It has errors, so its bandwidth is not given.";
+    }
+    text.extend(figures.oversubscription.map(|ratio| format!(" Its worst leaf is at {ratio}.")));
+    text += &format!(" The bisection is {}.", figures.bisection);
+    let each = figures.per_gpu.iter().map(|own| format!(" Each GPU has {} for {} across the fabric.", own.across, own.role.label()));
+    text + &each.collect::<String>()
+}

@@ -1,0 +1,85 @@
+//! The pieces that every chapter is set in.
+
+use closplan_core::bom::Total;
+use closplan_core::units::percent;
+use closplan_core::working::Section;
+use maud::{Markup, Render, html};
+
+/// A table's cells, from anything that can be shown.
+macro_rules! cells {
+    ($($cell:expr),+ $(,)?) => { vec![$(maud::html! { ($cell) }),+] };
+}
+pub(super) use cells;
+
+/// The first `words` columns hold words, and the rest figures. A row of one cell is a heading.
+pub fn table(heads: &[&str], words: usize, rows: impl IntoIterator<Item = Vec<Markup>>) -> Markup {
+    let rows: Vec<Vec<Markup>> = rows.into_iter().collect();
+    let class = |column: usize| (column >= words).then_some("number");
+    html! {
+        @if !rows.is_empty() {
+            table class=[(rows.len() <= 8).then_some("whole")] {
+                thead { tr { @for (column, head) in heads.iter().enumerate() { th scope="col" class=[class(column)] { (head) } } } }
+                tbody {
+                    @for row in &rows {
+                        @if let [heading] = &row[..] {
+                            tr.band { th scope="colgroup" colspan=(heads.len()) { (heading) } }
+                        } @else {
+                            tr { @for (column, cell) in row.iter().enumerate() { td class=[class(column)] { (cell) } } }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+pub fn list(items: impl IntoIterator<Item = impl Render>) -> Markup {
+    let mut items = items.into_iter().peekable();
+    html! { @if items.peek().is_some() { ul { @for item in items { li { (item) } } } } }
+}
+
+/// Each a label, a figure and a remark.
+pub fn tiles(figures: impl IntoIterator<Item = (String, String, String)>) -> Markup {
+    html! { dl.tiles { @for (label, value, remark) in figures { div { dt { (label) } dd { (value) small { (remark) } } } } } }
+}
+
+pub fn remarked(text: impl Render, remark: impl Render) -> Markup {
+    html! { (text) small { (remark) } }
+}
+
+/// A share, as a bar with its figure.
+pub fn bar(share: f64) -> Markup {
+    html! { span.bar { i style=(format!("width:{:.0}%", share.clamp(0.0, 1.0) * 100.0)) {} } span { (percent(share)) } }
+}
+
+pub fn or_dash(figure: Option<impl ToString>) -> String {
+    figure.map_or("–".to_owned(), |figure| figure.to_string())
+}
+
+pub fn estimated(figure: impl ToString, is_estimate: bool) -> String {
+    format!("{}{}", if is_estimate { "est. " } else { "" }, figure.to_string())
+}
+
+/// How far a sum can be trusted.
+pub fn trust<T>(total: &Total<T>) -> String {
+    let remarks = [(total.partial, "partial"), (total.estimated, "includes estimates")];
+    remarks.into_iter().filter(|(holds, _)| *holds).map(|(_, remark)| remark).collect::<Vec<_>>().join(", ")
+}
+
+/// Small tables of figures, in two columns.
+pub fn pairs<'a>(sections: impl IntoIterator<Item = &'a Section>) -> Markup {
+    html! {
+        div.pairs {
+            @for section in sections {
+                @let known = section.rows.iter().filter(|row| !row.value.is_null());
+                div { (table(&[&section.title, "Figure"], 2, known.map(|row| cells![row.label, estimated(&row.shown, row.is_estimate)]))) }
+            }
+        }
+    }
+}
+
+/// `a, b and c`.
+pub fn in_words(mut terms: Vec<String>) -> String {
+    let last = terms.pop().unwrap_or_default();
+    if terms.is_empty() { last } else { format!("{} and {last}", terms.join(", ")) }
+}

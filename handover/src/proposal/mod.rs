@@ -1,0 +1,74 @@
+//! The proposal: one HTML file with no script and nothing to fetch, which prints on A4 or Letter.
+
+mod charts;
+mod closing;
+mod fabrics;
+mod layout;
+mod parts;
+mod site;
+mod storage;
+mod summary;
+mod what_if;
+
+use closplan_core::Refusal;
+use closplan_core::bom::Quote;
+use closplan_core::flow::{Outcome, Scenario, simulate};
+use closplan_core::review::{Review, review};
+use maud::{DOCTYPE, PreEscaped, html};
+
+use crate::Settings;
+use crate::built::Built;
+
+/// What the chapters are written from.
+struct Facts<'a> {
+    built: &'a Built<'a>,
+    settings: &'a Settings,
+    quote: Quote,
+    checkpoint: Result<Outcome, Refusal>,
+    review: Review,
+}
+
+pub fn write(built: &Built, settings: &Settings) -> String {
+    let Built { project, analysis, .. } = *built;
+    let checkpoint = simulate(project, analysis, &Scenario::checkpoint());
+    let facts = &Facts {
+        built,
+        settings,
+        quote: Quote::new(&analysis.summary.bom, &project.terms, &project.prices.clone().unwrap_or_default()),
+        review: review(project, analysis, &checkpoint),
+        checkpoint,
+    };
+    let chapters = [
+        ("Fabrics", fabrics::chapter(facts)),
+        ("Storage sizing", storage::chapter(facts)),
+        ("Performance and what-if", what_if::chapter(facts)),
+        ("Racks and power", Some(site::chapter(facts))),
+        ("Bill of materials", Some(parts::chapter(facts))),
+        ("Assumptions and open findings", Some(closing::assumptions(facts))),
+        ("Acceptance plan", Some(closing::acceptance(facts))),
+        ("Open this design", Some(closing::link(facts))),
+    ];
+    let chapters: Vec<_> = chapters.into_iter().filter_map(|(title, body)| Some((title, body?))).collect();
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (project.name) ": network proposal" }
+                style { (PreEscaped(include_str!("proposal.css"))) }
+            }
+            body { main {
+                (summary::cover(facts))
+                nav aria-label="Contents" { ol {
+                    @for (number, (title, _)) in (1..).zip(&chapters) { li { a href={ "#chapter-" (number) } { (title) } } }
+                } }
+                @for (number, (title, body)) in (1..).zip(&chapters) {
+                    section id={ "chapter-" (number) } { h2 { span { (number) } " " (title) } (body) }
+                }
+            } }
+        }
+    };
+    page.0 + "\n"
+}

@@ -1,0 +1,87 @@
+//! The bill of materials, with or without prices.
+
+use closplan_core::bom::{Basis, Quote, QuoteLine, Supply, Total};
+use closplan_core::catalog::{Grade, PartKind};
+use closplan_core::units::{Money, counted, thousands, trimmed};
+use maud::{Markup, html};
+
+use super::Facts;
+use super::layout::{cells, estimated, remarked, table, tiles, trust};
+
+pub fn chapter(facts: &Facts) -> Markup {
+    let (quote, is_priced) = (&facts.quote, !facts.settings.hides_prices);
+    let any = |has: fn(&QuoteLine) -> bool| quote.lines.iter().any(has);
+    let columns = [
+        ("Part", true),
+        ("Quantity", true),
+        ("Spares", any(|line| line.spares > 0)),
+        ("Later", any(|line| line.line.later() > 0)),
+        ("Unit price", is_priced),
+        ("Discount", is_priced && any(|line| line.discount > 0.0)),
+        ("Cost", is_priced),
+    ];
+    let heads: Vec<&str> = columns.iter().filter(|(_, is_shown)| *is_shown).map(|(head, _)| *head).collect();
+    let shown = |line| row(quote, line).into_iter().zip(columns).filter(|(_, (_, is_shown))| *is_shown).map(|(cell, _)| cell).collect();
+    let kinds = quote.lines.chunk_by(|left, right| left.line.kind == right.line.kind);
+    let rows = kinds.flat_map(|lines| [cells![lines[0].line.kind.plural()]].into_iter().chain(lines.iter().map(shown)));
+    html! {
+        @if is_priced { (totals(facts)) }
+        (table(&heads, 1, rows))
+        p.aside { "Quantities are counted from the port map. Optics and cables fit both cages and the length: check them against the switch vendor's qualified list." }
+    }
+}
+
+fn row(quote: &Quote, priced: &QuoteLine) -> Vec<Markup> {
+    let line = &priced.line;
+    let supplied = |supply: Supply, words: &str| {
+        let count: u32 = line.uses.iter().filter(|used| used.supply == supply).map(|used| used.now).sum();
+        (count > 0).then(|| format!("{} {words}", thousands(count)))
+    };
+    let remarks = [
+        line.part_number.clone(),
+        supplied(Supply::Included, "included with their devices"),
+        supplied(Supply::Customer, "supplied by the customer"),
+        (line.grade == Grade::Estimate && line.kind.is_network()).then(|| "part to be confirmed".to_owned()),
+    ];
+    let count = |count: u32| if count > 0 { thousands(count) } else { String::new() };
+    let is_bought = priced.charged + priced.spares > 0;
+    let price = match priced.unit_price {
+        _ if !is_bought => String::new(),
+        Some(price) => estimated(price.exact(&quote.currency), priced.basis == Basis::Indicative(Grade::Estimate)),
+        None => "to be quoted".to_owned(),
+    };
+    cells![
+        remarked(&line.description, remarks.into_iter().flatten().collect::<Vec<_>>().join(" · ")),
+        thousands(line.quantity()),
+        count(priced.spares),
+        count(line.later()),
+        price,
+        if priced.discount > 0.0 { format!("{}%", trimmed(priced.discount * 100.0, 2)) } else { String::new() },
+        priced.cost().filter(|_| is_bought).map(|cost| cost.exact(&quote.currency)).unwrap_or_default(),
+    ]
+}
+
+fn totals(facts: &Facts) -> Markup {
+    let quote = &facts.quote;
+    let years = counted(quote.terms.years, "year", "years");
+    let all = [
+        ("Network".to_owned(), Some(quote.cost_of_kinds(PartKind::is_network))),
+        ("Everything that is priced".to_owned(), Some(quote.capital())),
+        ("Per GPU".to_owned(), quote.capital_per_gpu(facts.built.analysis.summary.figures.gpus)),
+        ("Planned growth, later".to_owned(), Some(quote.capital_later())),
+        (format!("Energy over {years}"), Some(quote.energy())),
+        (format!("Total over {years}"), Some(quote.multi_year())),
+    ];
+    let tile = |(label, total): (String, Option<Total<Money>>)| {
+        total.filter(|total| total.value.0 > 0.0).map(|total| (label, Money(total.value.0.round()).exact(&quote.currency), trust(&total)))
+    };
+    let is_indicative = quote.lines.iter().any(|line| line.charged > 0 && matches!(line.basis, Basis::Indicative(_)));
+    html! {
+        (tiles(all.into_iter().filter_map(tile)))
+        p.aside {
+            @if is_indicative { "Some or all prices are indicative, and are not a quotation. Those marked est. are estimates. " }
+            @if quote.capital().partial { "A partial total leaves out what has no figure. " }
+            "Energy is at typical power, a PUE of " (trimmed(quote.terms.pue, 2)) " and " (trimmed(quote.kilowatt_hour.0, 4)) " " (quote.currency) " a kWh."
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! What the design takes from its room.
+
+use closplan_core::catalog::Figure;
+use closplan_core::document::Ownership;
+use closplan_core::units::{significant, thousands};
+use maud::{Markup, html};
+
+use super::layout::{cells, estimated, or_dash, remarked, table, tiles, trust};
+use super::{Facts, charts};
+use crate::built::Built;
+
+/// More would be too small to read on a page.
+const MOST_RACKS_DRAWN: usize = 200;
+
+pub fn chapter(facts: &Facts) -> Markup {
+    let Built { design, analysis, .. } = *facts.built;
+    let (total, plan) = (analysis.summary.bom.footprint, analysis.floor.plan(design, &analysis.map, 0));
+    let known = |value: f64, shown: String| or_dash((value > 0.0).then_some(shown));
+    let figures = [
+        ("Racks", thousands(total.racks), format!("of {} U, up to {} each", design.room.rack_units, design.room.rack_watts)),
+        ("Power, typical", known(total.typical.value.0, total.typical.value.to_string()), trust(&total.typical)),
+        ("Power, maximum", known(total.maximum.value.0, total.maximum.value.to_string()), trust(&total.maximum)),
+        ("Heat, maximum", known(total.maximum.value.0, format!("{} BTU/h", significant(total.btu_per_hour()))), trust(&total.maximum)),
+        ("Weight", known(total.kilograms.value, format!("{} kg", significant(total.kilograms.value))), trust(&total.kilograms)),
+        ("Longest cable run", plan.longest.to_string(), "by the trays, with slack".to_owned()),
+    ];
+    let groups = design.groups.iter().zip(&analysis.map.groups).filter(|(group, _)| group.ownership != Ownership::External);
+    let rows = groups.map(|(group, ports)| {
+        let (model, count) = (&ports.hardware.model, ports.count());
+        let all = model.maximum_watts.as_ref().map(|watts| estimated(watts.value * count, watts.is_estimate()));
+        cells![
+            remarked(design.title(group.id), model.full_name()),
+            thousands(count),
+            or_dash(model.rack_units.as_ref().map(Figure::marked)),
+            or_dash(model.maximum_watts.as_ref().map(Figure::marked)),
+            or_dash(all),
+        ]
+    });
+    html! {
+        (tiles(figures.map(|(label, value, remark)| (label.to_owned(), value, remark))))
+        @if (1..=MOST_RACKS_DRAWN).contains(&plan.racks.len()) {
+            figure {
+                (charts::floor(facts.built, &plan.racks))
+                figcaption { "Each rack is shaded to its share of the power limit, at maximum draw. Racks of switches have their fabric's colour, and dashed ones are for later. A device with no figure is given a typical one." }
+            }
+        }
+        (table(&["Devices", "Count", "Rack units, each", "Maximum, each", "Maximum, all"], 1, rows))
+    }
+}

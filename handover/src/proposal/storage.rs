@@ -1,0 +1,40 @@
+//! From the workload to the storage nodes, and the path between them.
+
+use closplan_core::review::GroupReview;
+use closplan_core::units::thousands;
+use maud::{Markup, html};
+
+use super::Facts;
+use super::layout::{bar, cells, estimated, or_dash, pairs, remarked, table};
+
+pub fn chapter(facts: &Facts) -> Option<Markup> {
+    let review = &facts.review;
+    let stages = review.path.iter().map(|stage| {
+        let [read, write] = stage.supply.map(|rate| or_dash(rate.map(|rate| estimated(rate, stage.is_estimate))));
+        let load = stage.load.into_iter().flatten().reduce(f64::max).map_or(html! { "–" }, bar);
+        cells![remarked(stage.part.title(), &stage.label), read, write, load]
+    });
+    let body = html! {
+        p { (review.verdict.join(" ")) }
+        @for own in &review.groups { (group(own)) }
+        h3 { "The path from the servers to the drives" }
+        p { (review.narrowest.join(" ")) }
+        (table(&["Stage", "Can read", "Can write", "Demand over supply"], 1, stages))
+        h3 { "The workload" }
+        (pairs(&review.sections))
+    };
+    (!review.groups.is_empty()).then_some(body)
+}
+
+fn group(group: &GroupReview) -> Markup {
+    let needs = group.needs.iter().map(|need| {
+        let nodes = or_dash(need.nodes.map(|nodes| estimated(thousands(nodes), need.is_estimate)));
+        cells![need.constraint.title(), need.working.plain().join(". "), nodes]
+    });
+    html! {
+        h3 { (group.name) ": " (thousands(group.count)) " × " (group.model) }
+        p { (group.reason) }
+        (table(&["For", "Working", "Nodes"], 2, needs))
+        (pairs(&group.sections))
+    }
+}

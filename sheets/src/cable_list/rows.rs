@@ -1,0 +1,75 @@
+//! The cables of one row.
+
+use closplan_core::survey::{Cable, Termination};
+use closplan_core::typed;
+use closplan_core::units::Gbps;
+
+use super::{Columns, Meaning};
+use crate::table::Row;
+
+const FASTEST: u64 = 3_200;
+const MOST_LEGS: usize = 8;
+
+/// More than one where NetBox lists several ports at an end. The error is a sentence.
+pub fn cables(row: &Row, header: &Row, columns: &Columns) -> Result<Vec<Cable>, String> {
+    let text = |meaning| columns.get(meaning).map_or("", |column| row.text(column));
+    if row.cells.keys().any(|column| header.width > 0 && *column >= header.width) {
+        return Err("It has more cells than the header. A name with a comma needs quotation marks.".into());
+    }
+    let empty = Meaning::CHOSEN[..4].iter().filter(|(meaning, _)| matches!(text(*meaning), "" | "—" | "-" | "a date"));
+    if let Some(titles) = empty.map(|(_, title)| (*title).to_owned()).reduce(|all, title| format!("{all}, {title}")) {
+        return Err(format!("These are empty, or were turned into dates: {titles}."));
+    }
+    let kinds = [Meaning::CableType, Meaning::Function(0), Meaning::Function(1), Meaning::Port(0), Meaning::Port(1)];
+    if kinds.iter().map(|kind| text(*kind).to_lowercase()).any(|kind| kind.contains("power") || kind.contains("console")) {
+        return Err("It is a power or console cable.".into());
+    }
+    let gbps = speed(text(Meaning::Speed), columns.get(Meaning::Speed).map_or("", |column| header.text(column)))?;
+    let [near, far] = [0, 1].map(|side| {
+        let lanes = [Meaning::Cage(side), Meaning::FirstLane(side), Meaning::LastLane(side)].map(|own| text(own).parse::<u16>().unwrap_or(0));
+        let end = Termination {
+            function: text(Meaning::Function(side)).to_owned(),
+            model: text(Meaning::Model(side)).to_owned(),
+            nic: text(Meaning::Nic(side)).to_owned(),
+            lanes: (!lanes.contains(&0) && lanes[1] <= lanes[2]).then(|| lanes.map(u32::from)),
+            ..Termination::default()
+        };
+        terminations(text(Meaning::Device(side)), text(Meaning::Port(side)), &end)
+    });
+    let (near, far) = (near?, far?);
+    let legs = near.len().max(far.len());
+    if legs > MOST_LEGS || near.len() != far.len() && near.len().min(far.len()) > 1 {
+        return Err(format!("Its {} and {} ports cannot be paired.", near.len(), far.len()));
+    }
+    let end = |side: &[Termination], leg: usize| match side {
+        [trunk] if legs > 1 => Termination { leg: Some(leg as u32), ..trunk.clone() },
+        _ => side[leg].clone(),
+    };
+    let fabric = text(Meaning::Fabric);
+    Ok((0..legs).map(|leg| Cable { row: row.number, ends: [end(&near, leg), end(&far, leg)], gbps, fabric: fabric.to_owned() }).collect())
+}
+
+fn terminations(devices: &str, ports: &str, like: &Termination) -> Result<Vec<Termination>, String> {
+    let each = |text: &str| text.split(',').map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()).collect::<Vec<_>>();
+    let ports = each(ports);
+    let devices = if ports.len() > 1 { each(devices) } else { vec![devices.to_owned()] };
+    if ports.is_empty() || devices.len() != 1 && devices.len() != ports.len() {
+        return Err(format!("Its {} ports cannot be dealt to {} devices.", ports.len(), devices.len()));
+    }
+    Ok(ports.into_iter().zip(devices.into_iter().cycle()).map(|(port, device)| Termination { device, port, ..like.clone() }).collect())
+}
+
+/// A bare number is in the unit that the heading names, or else in Gb/s.
+fn speed(text: &str, heading: &str) -> Result<Option<Gbps>, String> {
+    if text.is_empty() {
+        return Ok(None);
+    }
+    let heading = heading.to_lowercase();
+    let scale = [("mb", 1_000), ("kb", 1_000_000)].into_iter().find(|(unit, _)| heading.contains(unit));
+    let gbps = match (scale, text.parse::<u64>()) {
+        (Some((_, scale)), Ok(number)) => Some(Gbps(number / scale)),
+        _ => typed::speed(text).ok(),
+    };
+    let gbps = gbps.filter(|gbps| (1..=FASTEST).contains(&gbps.0));
+    gbps.map(Some).ok_or_else(|| format!("“{text}” is not a speed from 1G to 3.2T."))
+}
