@@ -71,6 +71,7 @@ ALLOWED_HOSTS = ["127.0.0.1"]
 DATABASES = {"default": {"NAME": "postgres", "USER": "netbox", "HOST": "127.0.0.1", "PORT": $NETBOX_DATABASE_PORT}}
 REDIS = {use: {"HOST": "127.0.0.1", "PORT": $NETBOX_CACHE_PORT, "DATABASE": number} for number, use in enumerate(["tasks", "caching"])}
 SECRET_KEY = "$("$NETBOX" secret-key)"
+API_TOKEN_PEPPERS = {1: SECRET_KEY}
 ISOLATED_DEPLOYMENT = True
 CENSUS_REPORTING_ENABLED = False
 SETTINGS

@@ -32,16 +32,19 @@ pub fn local_time(milliseconds: f64) -> String {
     js_sys::Date::new(&milliseconds.into()).to_locale_string("default", &JsValue::UNDEFINED).into()
 }
 
-pub fn download_text(name: &str, text: &str) {
-    let media_type = match name.rsplit('.').next() {
-        Some("csv") => "text/csv",
-        Some("json") => "application/json",
-        _ => "text/plain",
-    };
-    download(name, media_type, text.as_bytes());
+/// Today, as the user writes a date in full.
+pub fn today() -> String {
+    let options = js_sys::JSON::parse(r#"{"dateStyle": "long"}"#).unwrap_or_default();
+    js_sys::Date::new_0().to_locale_date_string("default", &options).into()
 }
 
-pub fn download(name: &str, media_type: &str, bytes: &[u8]) {
+pub fn download_text(name: &str, text: &str) {
+    download(name, text.as_bytes());
+}
+
+pub fn download(name: &str, bytes: &[u8]) {
+    // With any other type, some browsers add an ending of their own to the name.
+    let media_type = "application/octet-stream";
     let address = ObjectUrl::from(Blob::new_with_options(bytes, Some(media_type)));
     if let Ok(link) = document().create_element("a").map(JsCast::unchecked_into::<HtmlAnchorElement>) {
         link.set_href(&address);

@@ -1,21 +1,22 @@
-//! Files that leave the page, and price lists that come into it.
+//! Files that leave the page, and those that come into it.
 
 use closplan_core::Refusal;
 use closplan_core::bom::Quote;
-use closplan_core::document::{PricePreview, Project};
+use closplan_core::document::Project;
 use closplan_core::format::write_bare_file;
 use closplan_editor::jobs::{self, Answer, Job};
 use closplan_editor::library::{DESIGN_ENDING, file_name};
 use closplan_editor::pricing;
 use js_sys::{Array, Uint8Array};
 use leptos::prelude::*;
+use leptos::task::spawn_local;
+use serde::de::DeserializeOwned;
 use wasm_bindgen::{JsCast, JsValue};
 
-use crate::browser;
 use crate::channel::ask_once;
+use crate::request::Request;
 use crate::state::State;
-
-const WORKBOOK: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
+use crate::{browser, picture};
 
 impl State {
     /// The project as others may see it.
@@ -78,21 +79,36 @@ impl State {
     }
 
     pub fn download_workbook(self) {
+        self.download_written(Request::WriteWorkbook, ".xlsx");
+    }
+
+    /// `ending` follows the design's name. A PNG is drawn from the SVG that the request gives.
+    pub fn download_written(self, request: Request, ending: &'static str) {
         let project = self.for_spreadsheets();
-        let name = file_name(&project, ".xlsx");
-        self.toast.set(Some("Writing the workbook…".to_owned()));
-        ask_sheets(&project, JsValue::NULL, move |reply| {
-            let bytes = reply
-                .dyn_into::<Uint8Array>()
-                .map(|bytes| browser::download(&name, WORKBOOK, &bytes.to_vec()));
-            self.toast.set(bytes.err().and_then(|reply| preview(&reply).err()).map(|refusal| refusal.0));
+        let name = file_name(&project, ending);
+        self.toast.set(Some(format!("Writing {name}…")));
+        ask_sheets(&project, &request, &[], move |reply| match reply.dyn_into::<Uint8Array>() {
+            Ok(bytes) => spawn_local(async move {
+                let bytes =
+                    if ending == ".png" { picture::png(&bytes.to_vec()).await } else { Some(bytes.to_vec()) };
+                self.toast.set(
+                    bytes
+                        .is_none()
+                        .then(|| "This browser could not draw the picture. Export the SVG.".to_owned()),
+                );
+                bytes.iter().for_each(|bytes| browser::download(&name, bytes));
+            }),
+            Err(reply) => self.toast.set(result::<()>(&reply).err().map(|refusal| refusal.0)),
         });
     }
 
-    pub fn read_price_list(self, file: &[u8], done: impl FnOnce(Result<PricePreview, Refusal>) + 'static) {
-        ask_sheets(&self.priced.get_untracked(), Uint8Array::from(file).into(), move |reply| {
-            done(preview(&reply))
-        });
+    pub fn read_in_worker<T: DeserializeOwned>(
+        self,
+        request: &Request,
+        file: &[u8],
+        done: impl FnOnce(Result<T, Refusal>) + 'static,
+    ) {
+        ask_sheets(&self.priced.get_untracked(), request, file, move |reply| done(result(&reply)));
     }
 }
 
@@ -100,14 +116,14 @@ pub fn download_bare(project: &Project) {
     browser::download_text(&file_name(project, DESIGN_ENDING), &write_bare_file(project));
 }
 
-fn preview(reply: &JsValue) -> Result<PricePreview, Refusal> {
+fn result<T: DeserializeOwned>(reply: &JsValue) -> Result<T, Refusal> {
     let result = reply.as_string().and_then(|text| serde_json::from_str(&text).ok());
     result.unwrap_or_else(|| {
-        Err(Refusal("The spreadsheet code could not be loaded, or stopped. Nothing was changed.".into()))
+        Err(Refusal("The code for files could not be loaded, or stopped. Nothing was changed.".into()))
     })
 }
 
-fn ask_sheets(project: &Project, file: JsValue, done: impl FnOnce(JsValue) + 'static) {
-    let job = Array::of2(&serde_json::to_string(project).unwrap_or_default().into(), &file);
-    ask_once("sheets", job.into(), done);
+fn ask_sheets(project: &Project, request: &Request, file: &[u8], done: impl FnOnce(JsValue) + 'static) {
+    let asked = serde_json::to_string(&(project, request)).unwrap_or_default();
+    ask_once("sheets", Array::of2(&asked.into(), &Uint8Array::from(file)).into(), done);
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use closplan_core::advise::Cliff;
 use closplan_core::bom::Quote;
-use closplan_core::document::{Project, Questions, Scenario, Terms};
+use closplan_core::document::Project;
 use closplan_core::flow::Outcome;
 use closplan_core::measure::DevicePage;
 use closplan_core::place::FloorPlan;
@@ -54,16 +54,7 @@ const MODELLING: [Job; 4] = [Job::Checkpoint, Job::Storage, Job::AllReduce, Job:
 impl Results {
     /// Keeps results up to date with a project. Moving a card or renaming the project recomputes nothing.
     pub fn follow(project: Memo<Arc<Project>>) -> Self {
-        let intent = Memo::new(move |_| {
-            Arc::new(Project {
-                name: String::new(),
-                terms: Terms::default(),
-                prices: None,
-                scenarios: Vec::new(),
-                questions: Questions::default(),
-                ..project.read().shown_alone().without_positions()
-            })
-        });
+        let intent = Memo::new(move |_| Arc::new(project.read().basis()));
         let (summary, checkpoint) = (RwSignal::<Arc<Summary>>::default(), RwSignal::<Modelled>::new(None));
         let commerce = Memo::new(move |_| {
             (project.read().terms.clone(), project.read().prices.clone().unwrap_or_default())

@@ -1,28 +1,41 @@
-//! The spreadsheet worker. It is large and seldom needed, so it loads for one job and then ends.
+//! The worker that reads and writes files. It is large and seldom needed, so it loads for one job and then ends.
 
+mod request;
 mod serve;
 
 use closplan_core::document::Project;
 use closplan_core::{Refusal, analyse};
-use closplan_sheets::{read_price_list, write_workbook};
+use closplan_handover::{device_type, write};
+use closplan_sheets::{cable_list, read_price_list, write_workbook};
 use js_sys::{Array, Uint8Array};
+use serde::Serialize;
 use wasm_bindgen::{JsCast, JsValue};
 
-/// A job is a project and, for reading, a file. The reply is a workbook's bytes or a result in JSON.
+use request::Request;
+
 fn main() {
     serve::serve(|job| {
         let job: Array = job.unchecked_into();
-        let Ok(project) = serde_json::from_str::<Project>(&job.get(0).as_string().unwrap_or_default()) else {
-            return JsValue::UNDEFINED;
-        };
-        let prices = project.prices.clone().unwrap_or_default();
-        let result = match job.get(1).dyn_into::<Uint8Array>() {
-            Ok(file) => read_price_list(&file.to_vec(), &project, &prices.currency),
-            Err(_) => match write_workbook(&project, &analyse(&project), &prices) {
-                Ok(bytes) => return Uint8Array::from(&bytes[..]).into(),
-                Err(refusal) => Err::<_, Refusal>(refusal),
-            },
-        };
-        serde_json::to_string(&result).unwrap_or_default().into()
+        let asked = serde_json::from_str::<(Project, Request)>(&job.get(0).as_string().unwrap_or_default());
+        let Ok((project, request)) = asked else { return JsValue::UNDEFINED };
+        let (file, prices) =
+            (Uint8Array::new(&job.get(1)).to_vec(), project.prices.clone().unwrap_or_default());
+        match request {
+            Request::WriteWorkbook => written(write_workbook(&project, &analyse(&project), &prices)),
+            Request::Write(format, settings) => {
+                written(write(format, &project, &analyse(&project), &settings))
+            }
+            Request::ReadPrices => json(&read_price_list(&file, &project, &prices.currency)),
+            Request::ReadDeviceType => json(&device_type::read(&file)),
+            Request::ReadCables(choices) => json(&cable_list::read(&file, &project.models, &choices)),
+        }
     });
+}
+
+fn json(result: &impl Serialize) -> JsValue {
+    serde_json::to_string(result).unwrap_or_default().into()
+}
+
+fn written(result: Result<Vec<u8>, Refusal>) -> JsValue {
+    result.map_or_else(|refusal| json(&Err::<(), _>(refusal)), |bytes| Uint8Array::from(&bytes[..]).into())
 }

@@ -36,6 +36,8 @@ pub enum Dialog {
     Share,
     Prices,
     Fio,
+    CableList,
+    DeviceType,
     Help,
     Devices(GroupId),
 }

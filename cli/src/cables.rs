@@ -41,9 +41,16 @@ pub struct Cables {
 impl Cables {
     pub fn run(&self) -> Result<Output, Refusal> {
         self.design.iter().try_for_each(|design| input::apart(design, "cable list", &self.file))?;
-        let own = self.design.as_deref().map(input::design).transpose()?.map(|project| project.models).unwrap_or_default();
+        let own = self
+            .design
+            .as_deref()
+            .map(input::design)
+            .transpose()?
+            .map(|project| project.models)
+            .unwrap_or_default();
         let survey = cable_list::read(&input::bytes(&self.file)?, &own, &self.choices()?)?.survey?;
-        let (groups, runs) = (survey.groups.iter().map(|own| &own.name), survey.runs.iter().map(|own| &own.name));
+        let (groups, runs) =
+            (survey.groups.iter().map(|own| &own.name), survey.runs.iter().map(|own| &own.name));
         all_known("group", self.model.iter().map(|(name, _)| name), &groups.collect::<Vec<_>>())?;
         let named = self.speed.iter().map(|(name, _)| name).chain(self.role.iter().map(|(name, _)| name));
         all_known("run", named, &runs.collect::<Vec<_>>())?;
@@ -52,8 +59,10 @@ impl Cables {
     }
 
     fn choices(&self) -> Result<Choices, Refusal> {
-        let titled: BTreeMap<String, Meaning> =
-            Meaning::CHOSEN.into_iter().map(|(meaning, title)| (title.to_lowercase().replace(' ', "-"), meaning)).collect();
+        let titled: BTreeMap<String, Meaning> = Meaning::CHOSEN
+            .into_iter()
+            .map(|(meaning, title)| (title.to_lowercase().replace(' ', "-"), meaning))
+            .collect();
         all_known("meaning", self.column.iter().map(|(name, _)| name), &titled.keys().collect::<Vec<_>>())?;
         let stem = Path::new(&self.file).file_stem().filter(|_| self.file != "-").unwrap_or_default();
         Ok(Choices {
@@ -70,20 +79,36 @@ impl Cables {
 
 fn tell(survey: &Survey) {
     for group in survey.groups.iter().filter(|group| group.is_assumed) {
-        let model = survey.project.catalog().model(&group.model).map(|model| model.name.clone()).unwrap_or_default();
+        let model =
+            survey.project.catalog().model(&group.model).map(|model| model.name.clone()).unwrap_or_default();
         input::note(&format!("Group `{}` is assumed to be {} × generic {model}.", group.name, group.count));
     }
     for run in survey.runs.iter().filter(|run| run.is_assumed) {
         let role = run.role.map_or(String::new(), |role| format!(", for {}", role.label()));
-        input::note(&format!("Run `{}` is assumed to be {} × {}{role}.", run.name, run.links, run.gbps.port_speed()));
+        input::note(&format!(
+            "Run `{}` is assumed to be {} × {}{role}.",
+            run.name,
+            run.links,
+            run.gbps.port_speed()
+        ));
     }
-    survey.problems.iter().for_each(|problem| eprintln!("cable list: {}", printable(&prices::sentence(problem))));
+    survey
+        .problems
+        .iter()
+        .for_each(|problem| eprintln!("cable list: {}", printable(&prices::sentence(problem))));
     if !survey.problems.is_empty() {
-        input::note(&format!("{} left out.", counted(survey.problems.len() as u32, "cable is", "cables are")));
+        input::note(&format!(
+            "{} left out.",
+            counted(survey.problems.len() as u32, "cable is", "cables are")
+        ));
     }
 }
 
-fn all_known<'a>(what: &str, mut named: impl Iterator<Item = &'a String>, known: &[&String]) -> Result<(), Refusal> {
+fn all_known<'a>(
+    what: &str,
+    mut named: impl Iterator<Item = &'a String>,
+    known: &[&String],
+) -> Result<(), Refusal> {
     named.find(|name| !known.contains(name)).map_or(Ok(()), |name| {
         let known: Vec<String> = known.iter().map(|own| format!("`{own}`")).collect();
         Err(Refusal(format!("There is no {what} `{name}`. There are: {}.", known.join(", "))))
@@ -91,6 +116,7 @@ fn all_known<'a>(what: &str, mut named: impl Iterator<Item = &'a String>, known:
 }
 
 fn pair<T>(text: &str, read: impl Fn(String) -> Result<T, Refusal>) -> Result<(String, T), Refusal> {
-    let (name, value) = text.split_once('=').ok_or_else(|| Refusal("It needs the form NAME=VALUE.".into()))?;
+    let (name, value) =
+        text.split_once('=').ok_or_else(|| Refusal("It needs the form NAME=VALUE.".into()))?;
     Ok((name.trim().to_owned(), read(value.trim().to_owned())?))
 }

@@ -37,17 +37,33 @@ impl Arguments {
         (read.gpus, read.maximum_watts) = (self.gpus.unwrap_or(read.gpus), self.watts);
         let model = read.to_model()?;
         apply(&Project::empty("Check"), &Edit::PutModel(Box::new(model.clone())))?;
-        read.warnings.extend(read.supplies.take().filter(|_| self.watts.is_none()).map(|own| own + " Give `--watts`."));
+        read.warnings.extend(
+            read.supplies.take().filter(|_| self.watts.is_none()).map(|own| own + " Give `--watts`."),
+        );
         let text = if json {
             let ports: Vec<_> = read.runs.iter().map(run_json).collect();
-            table::json(&json!({"manufacturer": read.manufacturer, "name": read.model, "ports": ports, "warnings": read.warnings, "model": model}))
+            table::json(
+                &json!({"manufacturer": read.manufacturer, "name": read.model, "ports": ports, "warnings": read.warnings, "model": model}),
+            )
         } else {
             let rows = read.runs.iter().map(|run| {
-                let port = format!("{} {}", run.gbps.port_speed(), run.form.label());
-                [run.names.clone(), run.listed.to_string(), port, run.cages.to_string(), run.purpose.title().to_owned()]
+                let speed = run.gbps.port_speed();
+                [
+                    run.names.clone(),
+                    run.listed.to_string(),
+                    speed,
+                    run.cages.to_string(),
+                    run.purpose.title().to_owned(),
+                ]
             });
-            let title = format!("{}, read as {} on {}", model.full_name(), json!(model.kind).as_str().unwrap_or_default(), read.technology.label());
-            section(&table::printable(&title), ["Interfaces", "Listed", "Port", "Cages", "Use"], rows) + &list("To confirm", read.warnings.into_iter())
+            let title = format!(
+                "{}, read as {} on {}",
+                model.full_name(),
+                json!(model.kind).as_str().unwrap_or_default(),
+                read.technology.label()
+            );
+            section(&table::printable(&title), ["Interfaces", "Listed", "Speed", "Cages", "Use"], rows)
+                + &list("To confirm", read.warnings)
         };
         Ok(Output { bytes: text.into(), has_errors: false })
     }

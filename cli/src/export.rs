@@ -3,9 +3,9 @@
 use std::io::IsTerminal;
 
 use clap::{Args, ValueEnum};
+use closplan_core::Refusal;
 use closplan_core::document::{Edit, Project, apply};
 use closplan_core::schedule::cables_csv;
-use closplan_core::Refusal;
 use closplan_editor::sharing::link_base;
 use closplan_handover::{self as handover, Settings};
 use closplan_sheets::write_workbook;
@@ -124,7 +124,8 @@ impl Export {
 
     fn settings(&self) -> Settings {
         let [date, address, switch_image, host_image] =
-            [&self.date, &self.address, &self.switch_image, &self.host_image].map(|own| own.clone().unwrap_or_default());
+            [&self.date, &self.address, &self.switch_image, &self.host_image]
+                .map(|own| own.clone().unwrap_or_default());
         Settings { hides_prices: self.no_prices, date, address, switch_image, host_image }
     }
 }

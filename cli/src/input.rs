@@ -95,5 +95,6 @@ pub fn bytes(argument: &str) -> Result<Vec<u8>, Refusal> {
 
 /// A value by the word that files use for it.
 pub fn named<T: DeserializeOwned>(word: &str) -> Result<T, Refusal> {
-    serde_json::from_value(word.into()).map_err(|error| Refusal(error.to_string().replace("variant", "value")))
+    serde_json::from_value(word.into())
+        .map_err(|error| Refusal(error.to_string().replace("variant", "value")))
 }

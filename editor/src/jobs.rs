@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use closplan_core::advise::{Cliff, cliffs};
-use closplan_core::document::{BundleId, GroupId, Project, Questions, Terms};
+use closplan_core::document::{BundleId, GroupId, Project};
 use closplan_core::flow::{Outcome, Scenario, explore, simulate};
 use closplan_core::format::write_file;
 use closplan_core::measure::{DevicePage, device_page};
@@ -97,14 +97,7 @@ impl Engine {
     }
 
     fn answer(&mut self, project: &Project, job: Job, watch: Progress) -> Answer {
-        let basis = Project {
-            scenarios: Vec::new(),
-            questions: Questions::default(),
-            prices: None,
-            name: String::new(),
-            terms: Terms::default(),
-            ..project.shown_alone().without_positions()
-        };
+        let basis = project.basis();
         if self.last.as_ref() != Some(&basis) {
             // The old port map is dropped before the new one is built, so the two never share the memory.
             *self = Self { last: Some(basis), ..Self::default() };

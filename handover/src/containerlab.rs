@@ -31,14 +31,20 @@ pub fn write(built: &Built, settings: &Settings) -> Result<String, Refusal> {
         table.push([built.name(own), port.clone(), port_name(&built.analysis.map, end).unwrap_or_default()]);
         quoted(&format!("{}:{port}", built.name(own)))
     };
-    let endpoints = |link: &&Link| format!("    - endpoints: [{}, {}]", lab_end(link.lower), lab_end(link.upper));
+    let endpoints =
+        |link: &&Link| format!("    - endpoints: [{}, {}]", lab_end(link.lower), lab_end(link.upper));
     let endpoints: Vec<String> = links.iter().map(endpoints).collect();
     table[1..].sort_by(|left, right| left[0].cmp(&right[0]));
 
     // containerlab expands variables and templates even in comments, so no text of the user's goes in.
     let mut lines = vec![
-        format!("# A slice of the design: {} of its {} links, with no management network.", links.len(), built.links().len()),
-        "# Set each image's variable before `containerlab deploy`. InfiniBand switches are plain Linux here.".into(),
+        format!(
+            "# A slice of the design: {} of its {} links, with no management network.",
+            links.len(),
+            built.links().len()
+        ),
+        "# Set each image's variable before `containerlab deploy`. InfiniBand switches are plain Linux here."
+            .into(),
     ];
     lines.extend(built.caution().map(|caution| format!("# {caution}")));
     lines.push(format!("name: {}\ntopology:\n  kinds:", quoted(&slug(&built.project.name, "closplan"))));
@@ -46,7 +52,8 @@ pub fn write(built: &Built, settings: &Settings) -> Result<String, Refusal> {
         lines.push(format!("    {kind}:\n      image: {}", quoted(&image(kind, settings))));
     }
     lines.push("  nodes:".into());
-    let node = |own: &Device| format!("    {}:\n      kind: {}", quoted(&built.name(*own)), kind(built, own.0).0);
+    let node =
+        |own: &Device| format!("    {}:\n      kind: {}", quoted(&built.name(*own)), kind(built, own.0).0);
     lines.extend(ports.keys().map(node).chain(["  links:".into()]).chain(endpoints).chain([String::new()]));
     let width = table.iter().map(|row| row[0].len()).max().unwrap_or(0);
     lines.extend(table.iter().map(|[name, lab, real]| format!("# {name:width$}  {lab:8}  {real}")));
@@ -55,7 +62,8 @@ pub fn write(built: &Built, settings: &Settings) -> Result<String, Refusal> {
 
 /// The first and the last host of each group, and one link to each switch that is kept above them.
 fn slice<'a>(built: &Built<'a>) -> Vec<&'a Link> {
-    let hosts = built.analysis.map.groups.iter().enumerate().filter(|(group, _)| built.tier(*group).is_none());
+    let hosts =
+        built.analysis.map.groups.iter().enumerate().filter(|(group, _)| built.tier(*group).is_none());
     let ends = hosts.flat_map(|(group, ports)| {
         [ports.devices().next(), ports.devices().last()].map(|ordinal| Some((group, ordinal?)))
     });
@@ -69,7 +77,8 @@ fn slice<'a>(built: &Built<'a>) -> Vec<&'a Link> {
                 uppers.entry(device(link.upper)).or_insert(link);
             }
         }
-        let chosen: Vec<&Link> = choices.into_values().flat_map(|links| links.into_values().take(WIDTH)).collect();
+        let chosen: Vec<&Link> =
+            choices.into_values().flat_map(|links| links.into_values().take(WIDTH)).collect();
         level = chosen.iter().map(|link| device(link.upper)).filter(|upper| reached.insert(*upper)).collect();
         kept.extend(chosen);
     }
@@ -87,8 +96,11 @@ fn kind(built: &Built, group: usize) -> (&'static str, &'static str) {
 }
 
 fn image(kind: &str, settings: &Settings) -> String {
-    let (chosen, usual) =
-        if kind == PLAIN_LINUX.0 { (&settings.host_image, ":=alpine:3") } else { (&settings.switch_image, "") };
+    let (chosen, usual) = if kind == PLAIN_LINUX.0 {
+        (&settings.host_image, ":=alpine:3")
+    } else {
+        (&settings.switch_image, "")
+    };
     match chosen.trim() {
         "" => format!("${{{}_IMAGE{usual}}}", kind.to_uppercase().replace('-', "_")),
         chosen => chosen.to_owned(),

@@ -20,7 +20,8 @@ pub fn write(built: &Built) -> Result<String, Refusal> {
     };
     let mut roles = [Role::Compute, Role::Frontend, Role::Storage].into_iter();
     let role = roles.find(|role| built.links().iter().any(|link| serves(link, *role)));
-    let role = role.ok_or_else(|| Refusal("No GPU server is wired to a switch, so Slurm has no tree.".into()))?;
+    let role =
+        role.ok_or_else(|| Refusal("No GPU server is wired to a switch, so Slurm has no tree.".into()))?;
 
     let (mut sets, mut lines) = (Sets::default(), Vec::new());
     built.links().iter().filter(|link| serves(link, role)).for_each(|link| sets.join(link));
@@ -41,7 +42,8 @@ pub fn write(built: &Built) -> Result<String, Refusal> {
             members.extend(children.into_iter().map(|name| (first, name)));
         }
     }
-    let split = (members.len() > 1).then_some("No switch joins all of these, so a job stays within one tree.");
+    let split =
+        (members.len() > 1).then_some("No switch joins all of these, so a job stays within one tree.");
     let remarks = built.caution().into_iter().chain(split).map(|remark| format!("# {remark}\n"));
     Ok(HEAD.to_owned() + &remarks.chain(lines).collect::<String>())
 }
@@ -74,7 +76,8 @@ fn ranges(names: &[String]) -> String {
     let follows = |before: &String, after: &String| {
         let ((stem, digits), (next_stem, next)) = (split(before), split(after));
         let expected = digits.parse::<u32>().map(|number| u64::from(number) + 1);
-        stem == next_stem && expected.is_ok_and(|number| next == format!("{number:0width$}", width = digits.len()))
+        stem == next_stem
+            && expected.is_ok_and(|number| next == format!("{number:0width$}", width = digits.len()))
     };
     let range = |run: &[String]| match run {
         [first, .., last] => format!("{}[{}-{}]", split(first).0, split(first).1, split(last).1),

@@ -140,7 +140,7 @@ fn assumptions(state: State) -> Vec<AnyView> {
             Assumption::Switches(id) | Assumption::Attachment(id) | Assumption::Ratio(id) => {
                 Some(Subject::Fabric(id))
             }
-            Assumption::Workload => None,
+            Assumption::Workload | Assumption::Model(_) | Assumption::Speeds(_) => None,
         };
         let confirm = button("Confirm", move || {
             state.edit(&Edit::Confirm(assumption));

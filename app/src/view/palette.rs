@@ -9,7 +9,7 @@ use leptos::prelude::*;
 
 use super::button;
 use crate::browser;
-use crate::state::State;
+use crate::state::{Dialog, State};
 
 pub fn palette(state: State) -> AnyView {
     let search = RwSignal::new(String::new());
@@ -63,7 +63,7 @@ pub fn palette(state: State) -> AnyView {
             </div>
             <div class="own-models" role="group" aria-label="Add your own model">
                 <h2>"Add your own model"</h2>
-                <div class="buttons">{create}</div>
+                <div class="buttons">{create}{button("From a NetBox file", move || state.dialog.set(Some(Dialog::DeviceType)))}</div>
             </div>
         </aside>
     }

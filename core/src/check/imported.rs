@@ -9,7 +9,8 @@ impl Checker<'_> {
     pub(super) fn assumed(&mut self) {
         for assumption in &self.design.assumptions {
             let finding = self.describe(*assumption);
-            self.findings.extend(finding.map(|own| own.with_fix(Fix::new("Confirm", Edit::Confirm(*assumption)))));
+            self.findings
+                .extend(finding.map(|own| own.with_fix(Fix::new("Confirm", Edit::Confirm(*assumption)))));
         }
     }
 
@@ -17,17 +18,24 @@ impl Checker<'_> {
         match assumption {
             Assumption::Model(id) => {
                 let (group, hardware, _) = self.entry(self.design.group_index(id)?);
-                let message = format!("{}: the cable list gave no known model, so a generic {} stands in.", group.name, hardware.model.name);
+                let message = format!(
+                    "{}: the cable list gave no known model, so a generic {} stands in.",
+                    group.name, hardware.model.name
+                );
                 let is_generic = hardware.banks.iter().all(|bank| bank.bank.form == Form::Generic);
                 is_generic.then(|| Finding::warning(Code::AssumedModel, Subject::Group(id), message))
             }
             Assumption::Speeds(id) => {
-                let mut speeds: Vec<_> = self.design.bundles_on(id).filter_map(|bundle| bundle.gbps).collect();
+                let mut speeds: Vec<_> =
+                    self.design.bundles_on(id).filter_map(|bundle| bundle.gbps).collect();
                 speeds.sort();
                 speeds.dedup();
                 let speeds: Vec<String> = speeds.into_iter().map(|speed| speed.port_speed()).collect();
                 let name = &self.design.fabric(id)?.name;
-                let message = format!("{name}: the cable list left out speeds. Its figures assume {}.", speeds.join(", "));
+                let message = format!(
+                    "{name}: the cable list left out speeds. Its figures assume {}.",
+                    speeds.join(", ")
+                );
                 Some(Finding::warning(Code::AssumedSpeed, Subject::Fabric(id), message))
             }
             _ => None,

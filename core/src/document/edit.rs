@@ -187,10 +187,13 @@ pub(crate) fn drop_orphans(design: &mut Design) {
     fabrics.retain(|fabric| members().any(|settings| settings.fabric == fabric.id));
     positions.retain(|id, _| has_group(id));
     assumptions.retain(|assumption| match assumption {
-        Assumption::Servers(id) | Assumption::Storage(id) | Assumption::Nics(id) | Assumption::Model(id) => has_group(id),
-        Assumption::Switches(id) | Assumption::Attachment(id) | Assumption::Ratio(id) | Assumption::Speeds(id) => {
-            fabrics.iter().any(|fabric| fabric.id == *id)
+        Assumption::Servers(id) | Assumption::Storage(id) | Assumption::Nics(id) | Assumption::Model(id) => {
+            has_group(id)
         }
+        Assumption::Switches(id)
+        | Assumption::Attachment(id)
+        | Assumption::Ratio(id)
+        | Assumption::Speeds(id) => fabrics.iter().any(|fabric| fabric.id == *id),
         Assumption::Workload => true,
     });
 }

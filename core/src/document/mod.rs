@@ -144,6 +144,12 @@ impl Project {
             .collect()
     }
 
+    /// The shown design with its workload and models, which is all that its port map rests on.
+    pub fn basis(&self) -> Self {
+        let Self { workload, models, options, saved_catalog, .. } = self.shown_alone().without_positions();
+        Self { workload, models, options, saved_catalog, ..Self::empty("") }
+    }
+
     /// The project without card positions, which no result depends on.
     pub fn without_positions(&self) -> Self {
         let mut project = self.clone();

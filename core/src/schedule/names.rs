@@ -52,7 +52,8 @@ impl<'a> DeviceNames<'a> {
     pub fn at(&self, group: usize, ordinal: u32) -> String {
         let GroupNames { per_plane, stems, given } = &self.groups[group];
         given.get(ordinal as usize).cloned().unwrap_or_else(|| {
-            let mut name = format!("{}-{:03}", stems[(ordinal / per_plane) as usize], ordinal % per_plane + 1);
+            let mut name =
+                format!("{}-{:03}", stems[(ordinal / per_plane) as usize], ordinal % per_plane + 1);
             while self.given.contains(&name) {
                 name += "n";
             }

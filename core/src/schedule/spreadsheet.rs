@@ -41,7 +41,8 @@ const DATE_WORDS: &str =
 pub fn cables_csv(design: &Design, analysis: &Analysis) -> String {
     let (schedule, map) = (Schedule::whole(design, analysis), &analysis.map);
     let rows = map.links.iter().enumerate().map(|(index, link)| {
-        let (row, [lower, upper]) = (schedule.row(index), [link.lower, link.upper].map(|end| &map.group(end).hardware));
+        let (row, [lower, upper]) =
+            (schedule.row(index), [link.lower, link.upper].map(|end| &map.group(end).hardware));
         let nic = lower.bank_at(link.lower.cage.into()).and_then(|(_, bank)| bank.nic.as_ref());
         let metres = row.metres.map_or(String::new(), |metres| trimmed(metres.0, 2));
         let mut cells = [row.label, text(&row.fabric), row.speed.0.to_string()]

@@ -45,8 +45,10 @@ impl Network<'_> {
             carries_data.extend(is_data.then(|| self.nodes[wire.plugs[1].node].group));
         }
         let manages = |wire: &&Wire| wire.role == Some(Role::Management);
-        let managing: BTreeSet<usize> = self.wires.iter().filter(manages).map(|wire| self.nodes[wire.plugs[1].node].group).collect();
-        let rails = self.wires.iter().filter(|wire| wire.role == Some(Role::Compute)).map(|wire| runs[&wire.run]);
+        let managing: BTreeSet<usize> =
+            self.wires.iter().filter(manages).map(|wire| self.nodes[wire.plugs[1].node].group).collect();
+        let rails =
+            self.wires.iter().filter(|wire| wire.role == Some(Role::Compute)).map(|wire| runs[&wire.run]);
         let cage = rails.map(|run| run.listed.or(run.limit).unwrap_or(USUAL_HOST_PORT) * run.split).max();
         let cage = cage.unwrap_or(USUAL_HOST_PORT).min(FASTEST);
         for wire in self.wires.iter_mut().filter(|wire| !wire.is_stated) {
@@ -66,8 +68,12 @@ impl Network<'_> {
     pub fn assume_models(&mut self, parties: &mut [Party]) -> Vec<Model> {
         let mut made = Vec::new();
         for party in parties.iter_mut().filter(|party| party.is_assumed) {
-            let own = Model { id: format!("assumed-{}", party.group.id.0), ..Model::blank("", "", "Generic", party.kind) };
-            let model = if party.kind == Kind::Switch { self.switch(party, own) } else { self.host(party, own) };
+            let own = Model {
+                id: format!("assumed-{}", party.group.id.0),
+                ..Model::blank("", "", "Generic", party.kind)
+            };
+            let model =
+                if party.kind == Kind::Switch { self.switch(party, own) } else { self.host(party, own) };
             party.group.model.clone_from(&model.id);
             party.hardware = Hardware::of(Catalog::with(std::slice::from_ref(&model)), &party.group);
             made.extend(Catalog::default().model(&model.id).is_none().then_some(model));
@@ -78,18 +84,24 @@ impl Network<'_> {
 
     fn switch(&self, party: &Party, own: Model) -> Model {
         let plugs = self.by_role(party).remove(&None).unwrap_or_default();
-        let uses = || plugs.iter().map(|(wire, side)| (self.wires[*wire].plugs[*side].spot, self.wires[*wire].gbps));
+        let uses =
+            || plugs.iter().map(|(wire, side)| (self.wires[*wire].plugs[*side].spot, self.wires[*wire].gbps));
         let cages = match uses().map(|(spot, _)| spot.cage + 1).max().unwrap_or(1) {
             cages @ ..=64 => cages.next_multiple_of(32),
             cages => cages.min(MOST_CAGES),
         };
         let needed: BTreeSet<(u32, Gbps)> = uses().map(|(spot, gbps)| (spot.split(), gbps)).collect();
-        let rate = needed.iter().map(|(split, gbps)| *gbps * *split).max().unwrap_or(USUAL_HOST_PORT).min(FASTEST);
+        let rate =
+            needed.iter().map(|(split, gbps)| *gbps * *split).max().unwrap_or(USUAL_HOST_PORT).min(FASTEST);
         let generic = Catalog::default().model(&format!("generic-{cages}x{}g", rate.0));
         let mut model = generic.map_or(own.clone(), |model| model.into_owned());
         for (split, gbps) in needed.into_iter().rev() {
             let Some(bank) = model.ports.first_mut().filter(|bank| bank.modes.len() < 32) else { break };
-            if !bank.modes.iter().any(|mode| mode.gbps == gbps && mode.links >= split && (mode.links > 1) == (split > 1)) {
+            if !bank
+                .modes
+                .iter()
+                .any(|mode| mode.gbps == gbps && mode.links >= split && (mode.links > 1) == (split > 1))
+            {
                 bank.modes.push(Mode::new(split, gbps, gbps));
                 bank.lanes = bank.lanes.max(split);
                 model.id.clone_from(&own.id);
@@ -106,8 +118,14 @@ impl Network<'_> {
             generic_bank(cages, wires().map(|wire| wire.gbps).max().unwrap_or(USUAL_HOST_PORT), *role)
         };
         let ports: Vec<_> = roles.iter().map(bank).collect();
-        let rails = roles.get(&Some(Role::Compute)).into_iter().flatten().map(|(wire, _)| &self.wires[*wire].plugs[0]);
-        let named = rails.clone().filter_map(|plug| words::numbers(plug.end.port.to_lowercase().split_once("gpu")?.1).first().copied());
+        let rails = roles
+            .get(&Some(Role::Compute))
+            .into_iter()
+            .flatten()
+            .map(|(wire, _)| &self.wires[*wire].plugs[0]);
+        let named = rails.clone().filter_map(|plug| {
+            words::numbers(plug.end.port.to_lowercase().split_once("gpu")?.1).first().copied()
+        });
         let count = match named.collect::<BTreeSet<u32>>().len() as u32 {
             0 => rails.map(|plug| plug.spot.cage + 1).max().unwrap_or(1).min(MOST_GPUS),
             named => named.min(72),

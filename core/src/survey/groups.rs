@@ -41,7 +41,9 @@ impl Network<'_> {
         let mut kinds: BTreeMap<usize, Kind> = BTreeMap::new();
         for wire in &self.wires {
             let host = &wire.plugs[0];
-            nics[host.node].extend(wire.role.filter(|_| !host.end.nic.is_empty()).map(|role| (role, host.end.nic.clone())));
+            nics[host.node].extend(
+                wire.role.filter(|_| !host.end.nic.is_empty()).map(|role| (role, host.end.nic.clone())),
+            );
             for plug in &wire.plugs {
                 let kind = kind(&self.nodes[plug.node], wire.role);
                 kinds.entry(plug.node).and_modify(|known| *known = kind.min(*known)).or_insert(kind);
@@ -50,25 +52,39 @@ impl Network<'_> {
         let mut alike: BTreeMap<_, Vec<usize>> = BTreeMap::new();
         for (node, kind) in kinds {
             let own = &self.nodes[node];
-            alike.entry((kind, own.fabric, own.tier, own.stem.clone(), own.model.clone(), &nics[node])).or_default().push(node);
+            alike
+                .entry((kind, own.fabric, own.tier, own.stem.clone(), own.model.clone(), &nics[node]))
+                .or_default()
+                .push(node);
         }
-        ensure!(alike.len() <= MOST_GROUPS, "The devices fall into more than 1,000 groups, which is the limit.");
+        ensure!(
+            alike.len() <= MOST_GROUPS,
+            "The devices fall into more than 1,000 groups, which is the limit."
+        );
         let (mut parties, mut taken) = (Vec::<Party>::new(), BTreeSet::new());
         for ((kind, fabric, tier, stem, _, nics), mut members) in alike {
-            members.sort_by_cached_key(|node| (self.nodes[*node].plane, words::natural(self.nodes[*node].name)));
+            members
+                .sort_by_cached_key(|node| (self.nodes[*node].plane, words::natural(self.nodes[*node].name)));
             let name = unused_name(&stem, parties.iter().map(|party| &party.group.name));
             let count = members.len() as u32 / fabric.map_or(1, |fabric| fabrics[fabric].planes);
             let mut group = Group::new(GroupId(parties.len() as u16 + 1), &name, "", Count::Pinned(count));
-            group.switch = fabric.zip(tier).map(|(fabric, tier)| SwitchSettings::new(fabrics[fabric].id, tier));
-            group.hostnames = members.iter().map(|node| hostname(self.nodes[*node].name, &mut taken)).collect();
+            group.switch =
+                fabric.zip(tier).map(|(fabric, tier)| SwitchSettings::new(fabrics[fabric].id, tier));
+            group.hostnames =
+                members.iter().map(|node| hostname(self.nodes[*node].name, &mut taken)).collect();
             let model = self.model_of(&self.nodes[members[0]], &[&name, &stem]);
             if let Some(model) = &model {
                 let noun = if kind == Kind::Switch { "switches" } else { "hosts" };
-                ensure!(model.is_switch() == (kind == Kind::Switch), "{name} are wired as {noun}, so they cannot be {}.", model.name);
+                ensure!(
+                    model.is_switch() == (kind == Kind::Switch),
+                    "{name} are wired as {noun}, so they cannot be {}.",
+                    model.name
+                );
                 group.model.clone_from(&model.id);
                 let swapped = model.slots.iter().filter_map(|slot| {
                     let nic = slot.roles.iter().find_map(|role| nics.get(role))?;
-                    (*nic != slot.nic && self.catalog.nic(nic).is_some()).then(|| (slot.name.clone(), nic.clone()))
+                    (*nic != slot.nic && self.catalog.nic(nic).is_some())
+                        .then(|| (slot.name.clone(), nic.clone()))
                 });
                 group.nics = swapped.collect();
             }
@@ -80,7 +96,8 @@ impl Network<'_> {
             parties.push(Party { group, kind, is_assumed: hardware.is_none(), hardware, plugs: Vec::new() });
         }
         for (index, wire) in self.wires.iter().enumerate() {
-            (0..2).for_each(|side| parties[self.nodes[wire.plugs[side].node].group].plugs.push((index, side)));
+            (0..2)
+                .for_each(|side| parties[self.nodes[wire.plugs[side].node].group].plugs.push((index, side)));
         }
         Ok(parties)
     }
@@ -103,5 +120,8 @@ fn hostname(name: &str, taken: &mut BTreeSet<String>) -> String {
     let fit = if fit.is_empty() { "device".to_owned() } else { fit };
     // Starting from the count keeps this quick where many names come to the same.
     let numbered = (taken.len()..).map(|number| format!("{fit}-{number}"));
-    std::iter::once(fit.clone()).chain(numbered).find(|name| taken.insert(name.to_lowercase())).unwrap_or_default()
+    std::iter::once(fit.clone())
+        .chain(numbered)
+        .find(|name| taken.insert(name.to_lowercase()))
+        .unwrap_or_default()
 }

@@ -114,7 +114,8 @@ pub fn survey(
 
     let mut problems = network.problems;
     problems.sort_by_key(|problem| problem.row);
-    let first = problems.first().map_or(String::new(), |first| format!(" Row {}: {}", first.row, first.message));
+    let first =
+        problems.first().map_or(String::new(), |first| format!(" Row {}: {}", first.row, first.message));
     ensure!(!design.bundles.is_empty(), "The list has no cable that can be used.{first}");
     let is_used = |model: &&Model| design.groups.iter().any(|group| group.model == model.id);
     let models = own.iter().filter(is_used).cloned().chain(assumed).collect();

@@ -57,11 +57,19 @@ pub struct Plug<'a> {
 }
 
 impl<'a> Network<'a> {
-    pub fn new(catalog: Catalog<'a>, cables: &'a [Cable], problems: Vec<Problem>, answers: &'a Answers) -> Self {
+    pub fn new(
+        catalog: Catalog<'a>,
+        cables: &'a [Cable],
+        problems: Vec<Problem>,
+        answers: &'a Answers,
+    ) -> Self {
         let mut network = Self { catalog, answers, nodes: Vec::new(), wires: Vec::new(), problems };
         let (mut places, mut taken, mut models) = (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
         for cable in cables {
-            let ports = cable.ends.each_ref().map(|end| (end.device.to_lowercase(), end.port.to_lowercase(), end.leg));
+            let ports = cable
+                .ends
+                .each_ref()
+                .map(|end| (end.device.to_lowercase(), end.port.to_lowercase(), end.leg));
             if let Some(message) = clash(cable, &ports, &taken) {
                 network.problems.push(Problem { row: cable.row, message });
                 continue;
@@ -69,19 +77,33 @@ impl<'a> Network<'a> {
             let plugs = [0, 1].map(|side| {
                 let end = &cable.ends[side];
                 let node = *places.entry(ports[side].0.clone()).or_insert_with(|| {
-                    network.nodes.push(Node { name: &end.device, stem: words::stem(&end.device), ..Node::default() });
+                    network.nodes.push(Node {
+                        name: &end.device,
+                        stem: words::stem(&end.device),
+                        ..Node::default()
+                    });
                     network.nodes.len() - 1
                 });
                 let own = &mut network.nodes[node];
                 own.function = if own.function.is_empty() { &end.function } else { own.function };
                 if own.model.is_none() {
-                    own.model.clone_from(models.entry(&end.model).or_insert_with(|| find_model(catalog, &end.model)));
+                    own.model.clone_from(
+                        models.entry(&end.model).or_insert_with(|| find_model(catalog, &end.model)),
+                    );
                 }
                 Plug { node, end, spot: Spot::default(), seat: None }
             });
             taken.extend(ports.map(|port| (port, cable.row)));
             let (run, gbps) = (String::new(), Gbps(0));
-            network.wires.push(Wire { cable, plugs, is_from_host: false, role: None, run, gbps, is_stated: false });
+            network.wires.push(Wire {
+                cable,
+                plugs,
+                is_from_host: false,
+                role: None,
+                run,
+                gbps,
+                is_stated: false,
+            });
         }
         network.merge_rare_stems();
         network.find_switches();
@@ -122,8 +144,10 @@ impl<'a> Network<'a> {
         let known: Vec<Option<bool>> = self.nodes.iter().zip(&ends).map(evidence).collect();
         for ((node, own), is_switch) in self.nodes.iter_mut().zip(&ends).zip(&known) {
             // A host has fewer links than the switches that it is wired to.
-            let outranks = |(_, far): &(&str, usize)| known[*far] == Some(false) || ends[*far].len() <= own.len();
-            node.is_switch = is_switch.unwrap_or_else(|| own.len() > MOST_HOST_LINKS || own.iter().any(outranks));
+            let outranks =
+                |(_, far): &(&str, usize)| known[*far] == Some(false) || ends[*far].len() <= own.len();
+            node.is_switch =
+                is_switch.unwrap_or_else(|| own.len() > MOST_HOST_LINKS || own.iter().any(outranks));
         }
     }
 }
@@ -136,7 +160,11 @@ fn clash(cable: &Cable, ports: &[Port; 2], taken: &BTreeMap<Port, u32>) -> Optio
         format!("{} {} has a cable already, in row {row}.", cable.ends[side].device, cable.ends[side].port)
     };
     match ports.each_ref().map(|port| taken.get(port)) {
-        _ if ports[0].0 == ports[1].0 => Some(format!("Both ends are on {}.", cable.ends[0].device)),
+        _ if ports[0].0 == ports[1].0
+            && !ports.iter().any(|port| words::is_management_port(&port.1, true)) =>
+        {
+            Some(format!("Both ends are on {}.", cable.ends[0].device))
+        }
         [Some(one), Some(other)] if one == other => Some(format!("It repeats row {one}.")),
         [Some(row), _] => Some(used(0, row)),
         [_, Some(row)] => Some(used(1, row)),
@@ -152,5 +180,8 @@ fn find_model(catalog: Catalog, text: &str) -> Option<String> {
         let number = model.part_number.iter().map(|number| number.value.clone());
         number.chain([model.name.clone(), model.full_name()]).any(|name| key(&name) == wanted)
     };
-    catalog.model(text).map(|model| model.id.clone()).or_else(|| Some(catalog.models().find(is_named)?.id.clone()))
+    catalog
+        .model(text)
+        .map(|model| model.id.clone())
+        .or_else(|| Some(catalog.models().find(is_named)?.id.clone()))
 }

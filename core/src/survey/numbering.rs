@@ -31,7 +31,10 @@ pub fn spots(ends: &[(usize, &Termination)]) -> Vec<Spot> {
             is_free && spot.cage < MOST_CAGES && spot.part < Some(MOST_PARTS)
         })
     };
-    by_lanes(ends).filter(is_sound).or_else(|| by_names(ends).filter(is_sound)).unwrap_or_else(|| in_order(ends))
+    by_lanes(ends)
+        .filter(is_sound)
+        .or_else(|| by_names(ends).filter(is_sound))
+        .unwrap_or_else(|| in_order(ends))
 }
 
 /// Whole cages, by the order of the names. Devices that name their ports alike number them alike.
@@ -44,13 +47,15 @@ pub fn in_order(ends: &[(usize, &Termination)]) -> Vec<Spot> {
     for own in each.values_mut().filter(|own| own.iter().all(|port| fullest.binary_search(port).is_ok())) {
         own.clone_from(&fullest);
     }
-    let place = |(device, end): &(usize, &Termination)| each[device].binary_search(&key(end)).unwrap_or(0) as u32;
+    let place =
+        |(device, end): &(usize, &Termination)| each[device].binary_search(&key(end)).unwrap_or(0) as u32;
     ends.iter().map(|end| Spot { cage: place(end), part: None }).collect()
 }
 
 fn by_lanes(ends: &[(usize, &Termination)]) -> Option<Vec<Spot>> {
     let lanes: Vec<[u32; 3]> = ends.iter().map(|(_, end)| end.lanes).collect::<Option<_>>()?;
-    let split: BTreeSet<u32> = lanes.iter().filter(|[_, first, _]| *first > 1).map(|[_, first, last]| last - first).collect();
+    let split: BTreeSet<u32> =
+        lanes.iter().filter(|[_, first, _]| *first > 1).map(|[_, first, last]| last - first).collect();
     let spot = |&[cage, first, last]: &[u32; 3]| Spot {
         cage: cage - 1,
         part: split.contains(&(last - first)).then(|| (first - 1) / (last - first + 1)),
@@ -59,25 +64,34 @@ fn by_lanes(ends: &[(usize, &Termination)]) -> Option<Vec<Spot>> {
 }
 
 fn by_names(ends: &[(usize, &Termination)]) -> Option<Vec<Spot>> {
-    let (mut numbers, suffixes): (Vec<Vec<u32>>, Vec<Option<u32>>) = ends.iter().map(|(_, end)| parse(end)).unzip();
+    let (mut numbers, suffixes): (Vec<Vec<u32>>, Vec<Option<u32>>) =
+        ends.iter().map(|(_, end)| parse(end)).unzip();
     // A slot that is the same on every port, as in `E1/7` or `et-0/0/7`, says nothing.
     let mut counts_from_zero = false;
     while numbers.iter().all(|own| own.len() > 1 && own[0] == numbers[0][0] && own[0] <= 1) {
         counts_from_zero = numbers.first()?[0] == 0;
         numbers.iter_mut().for_each(|own| _ = own.remove(0));
     }
-    let cages: Vec<u32> = numbers.iter().map(|own| own.first().copied().filter(|_| own.len() <= 2)).collect::<Option<_>>()?;
+    let cages: Vec<u32> =
+        numbers.iter().map(|own| own.first().copied().filter(|_| own.len() <= 2)).collect::<Option<_>>()?;
     let first_cage = u32::from(!counts_from_zero && !cages.contains(&0));
     // SONiC numbers a port by its first lane.
-    let stride = if ends[0].1.port.starts_with("Ethernet") && first_cage == 0 { stride(cages.iter().copied()) } else { 1 };
+    let stride = if ends[0].1.port.starts_with("Ethernet") && first_cage == 0 {
+        stride(cages.iter().copied())
+    } else {
+        1
+    };
     let inner: Vec<Option<u32>> = numbers.iter().map(|own| own.get(1).copied()).collect();
     let first_part = u32::from(!inner.contains(&Some(0)));
     // Arista names a whole cage `/1`, and a part by its first lane.
-    let (step, is_always_parted) = (self::stride(inner.iter().flatten().map(|part| part - first_part)), !inner.contains(&None));
+    let (step, is_always_parted) =
+        (self::stride(inner.iter().flatten().map(|part| part - first_part)), !inner.contains(&None));
     let is_shared = |(cage, part): (&u32, &Option<u32>)| (*part > Some(first_part)).then_some(*cage);
     let shared: BTreeSet<u32> = cages.iter().zip(&inner).filter_map(is_shared).collect();
     let spot = |((cage, part), suffix): ((&u32, &Option<u32>), Option<u32>)| {
-        let part = part.filter(|_| !is_always_parted || shared.contains(cage)).map(|part| (part - first_part) / step);
+        let part = part
+            .filter(|_| !is_always_parted || shared.contains(cage))
+            .map(|part| (part - first_part) / step);
         Spot { cage: (cage - first_cage) / stride, part: suffix.or(part) }
     };
     Some(cages.iter().zip(&inner).zip(suffixes).map(spot).collect())

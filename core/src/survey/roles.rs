@@ -17,10 +17,15 @@ impl Network<'_> {
         let mut near_storage = BTreeSet::new();
         for wire in &mut self.wires {
             let [lower, upper] = wire.plugs.each_ref().map(|plug| &self.nodes[plug.node]);
-            let port = if wire.is_from_host { format!(" {}", words::shape(&wire.plugs[0].end.port)) } else { String::new() };
+            let port = if wire.is_from_host {
+                format!(" {}", words::shape(&wire.plugs[0].end.port))
+            } else {
+                String::new()
+            };
             wire.run = format!("{}{port} to {}", lower.stem, upper.stem);
             *ports.entry((wire.run.clone(), wire.plugs[0].node)).or_default() += 1;
-            near_storage.extend((wire.is_from_host && words::is_storage(lower.name)).then(|| upper.stem.clone()));
+            near_storage
+                .extend((wire.is_from_host && words::is_storage(lower.name)).then(|| upper.stem.clone()));
         }
         // By run, the most ports that one host has in it, and by stem, the most in any of its runs.
         let (mut widths, mut widest) = (BTreeMap::<&str, u32>::new(), BTreeMap::<&str, u32>::new());
@@ -35,14 +40,22 @@ impl Network<'_> {
             let width = widths[wire.run.as_str()];
             let by_shape = || match () {
                 () if words::is_storage(host.name) => Role::Storage,
-                () if width >= FEWEST_RAILS || words::has_gpus(host.name) && width == widest[host.stem.as_str()] => Role::Compute,
+                () if width >= FEWEST_RAILS
+                    || words::has_gpus(host.name) && width == widest[host.stem.as_str()] =>
+                {
+                    Role::Compute
+                }
                 () if near_storage.contains(&leaf.stem) => Role::Storage,
                 () => Role::Frontend,
             };
             known.entry(&wire.run).or_insert_with(|| self.named_role(wire).unwrap_or_else(by_shape));
         }
-        let roles: Vec<Option<Role>> = self.wires.iter().map(|wire| known.get(wire.run.as_str()).copied()).collect();
-        self.wires.iter_mut().zip(roles).for_each(|(wire, role)| wire.role = role.filter(|_| wire.is_from_host));
+        let roles: Vec<Option<Role>> =
+            self.wires.iter().map(|wire| known.get(wire.run.as_str()).copied()).collect();
+        self.wires
+            .iter_mut()
+            .zip(roles)
+            .for_each(|(wire, role)| wire.role = role.filter(|_| wire.is_from_host));
     }
 
     fn named_role(&self, wire: &Wire) -> Option<Role> {
@@ -57,6 +70,12 @@ impl Network<'_> {
             Role::StorageBackend if !words::is_storage(host.name) => Role::Storage,
             role => role,
         });
-        self.answers.roles.get(&wire.run).copied().or(words::role(&wire.plugs[0].end.port)).or(by_speed).or(by_network)
+        self.answers
+            .roles
+            .get(&wire.run)
+            .copied()
+            .or(words::role(&wire.plugs[0].end.port))
+            .or(by_speed)
+            .or(by_network)
     }
 }

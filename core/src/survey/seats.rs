@@ -23,9 +23,16 @@ impl Network<'_> {
     pub fn seat_known(&mut self, parties: &mut [Party]) {
         for party in parties.iter() {
             for (role, plugs) in self.by_role(party) {
-                let ends: Vec<_> = plugs.iter().map(|(wire, side)| &self.wires[*wire].plugs[*side]).map(|plug| (plug.node, plug.end)).collect();
+                let ends: Vec<_> = plugs
+                    .iter()
+                    .map(|(wire, side)| &self.wires[*wire].plugs[*side])
+                    .map(|plug| (plug.node, plug.end))
+                    .collect();
                 let spots = if role.is_some() { numbering::in_order(&ends) } else { numbering::spots(&ends) };
-                plugs.iter().zip(spots).for_each(|((wire, side), spot)| self.wires[*wire].plugs[*side].spot = spot);
+                plugs
+                    .iter()
+                    .zip(spots)
+                    .for_each(|((wire, side), spot)| self.wires[*wire].plugs[*side].spot = spot);
             }
             self.seat(party);
         }
@@ -46,19 +53,27 @@ impl Network<'_> {
             let banks: Vec<&FittedBank> = hardware.banks.iter().filter(|bank| bank.role == role).collect();
             let names = if party.is_assumed { BTreeMap::new() } else { named_seats(hardware, &banks) };
             let plug = |&(wire, side): &(usize, usize)| &self.wires[wire].plugs[side];
-            let named: Vec<Option<&Seat>> = plugs.iter().map(|at| names.get(&plug(at).end.port.to_lowercase())).collect();
-            let is_named = named.iter().flatten().count() * 2 > plugs.len() && plugs.iter().all(|at| plug(at).end.leg.is_none());
+            let named: Vec<Option<&Seat>> =
+                plugs.iter().map(|at| names.get(&plug(at).end.port.to_lowercase())).collect();
+            let is_named = named.iter().flatten().count() * 2 > plugs.len()
+                && plugs.iter().all(|at| plug(at).end.leg.is_none());
             let highest = plugs.iter().map(|at| plug(at).spot.cage + 1).max().unwrap_or(0);
             let is_flat = plugs.iter().all(|at| plug(at).spot.part.is_none());
             let per_cage = if is_flat { ports_per_cage(&banks, highest) } else { 1 };
             let seat = |(at, named): (&(usize, usize), Option<&Seat>)| match plug(at).spot {
                 _ if is_named => Some(on_lanes(hardware, named?.clone(), plug(at).end.lanes)),
-                Spot { cage, .. } if per_cage > 1 => numbered_seat(&banks, Spot { cage: cage / per_cage, part: Some(cage % per_cage) }),
+                Spot { cage, .. } if per_cage > 1 => {
+                    numbered_seat(&banks, Spot { cage: cage / per_cage, part: Some(cage % per_cage) })
+                }
                 spot => numbered_seat(&banks, spot),
             };
-            let mut seats: Vec<(usize, Option<Seat>)> = plugs.iter().map(|at| plug(at).node).zip(plugs.iter().zip(named).map(seat)).collect();
+            let mut seats: Vec<(usize, Option<Seat>)> =
+                plugs.iter().map(|at| plug(at).node).zip(plugs.iter().zip(named).map(seat)).collect();
             agree_on_modes(hardware, &mut seats);
-            plugs.iter().zip(seats).for_each(|((wire, side), (_, seat))| self.wires[*wire].plugs[*side].seat = seat);
+            plugs
+                .iter()
+                .zip(seats)
+                .for_each(|((wire, side), (_, seat))| self.wires[*wire].plugs[*side].seat = seat);
         }
     }
 }
@@ -68,7 +83,9 @@ fn named_seats(hardware: &Hardware, banks: &[&FittedBank]) -> BTreeMap<String, S
     let mut seats: BTreeMap<String, Seat> = BTreeMap::new();
     for (bank, cage) in banks.iter().flat_map(|bank| bank.cages.clone().map(move |cage| (bank, cage))) {
         for (index, mode) in bank.bank.modes.iter().enumerate() {
-            for (name, part) in (0..mode.links).filter_map(|part| Some((name_port(hardware, cage, *mode, part)?, part))) {
+            for (name, part) in
+                (0..mode.links).filter_map(|part| Some((name_port(hardware, cage, *mode, part)?, part)))
+            {
                 let blank = Seat { cage, parts: BTreeMap::new(), fastest: Gbps(0) };
                 seats.entry(name.to_lowercase()).or_insert(blank).parts.insert(index, part);
             }
@@ -79,7 +96,9 @@ fn named_seats(hardware: &Hardware, banks: &[&FittedBank]) -> BTreeMap<String, S
 
 /// Lanes tell apart modes that name a port alike.
 fn on_lanes(hardware: &Hardware, seat: Seat, lanes: Option<[u32; 3]>) -> Seat {
-    let (Some([_, first, last]), Some((_, fitted))) = (lanes, hardware.bank_at(seat.cage)) else { return seat };
+    let (Some([_, first, last]), Some((_, fitted))) = (lanes, hardware.bank_at(seat.cage)) else {
+        return seat;
+    };
     let mut parts = seat.parts.clone();
     parts.retain(|mode, part| fitted.bank.lanes_of(fitted.bank.modes[*mode], *part) == (first - 1..last));
     if parts.is_empty() { seat } else { Seat { parts, ..seat } }
@@ -94,11 +113,21 @@ fn ports_per_cage(banks: &[&FittedBank], ports: u32) -> u32 {
 }
 
 fn numbered_seat(banks: &[&FittedBank], spot: Spot) -> Option<Seat> {
-    let (bank, cage) = banks.iter().flat_map(|bank| bank.cages.clone().map(move |cage| (bank, cage))).nth(spot.cage as usize)?;
+    let (bank, cage) = banks
+        .iter()
+        .flat_map(|bank| bank.cages.clone().map(move |cage| (bank, cage)))
+        .nth(spot.cage as usize)?;
     let modes = bank.bank.modes.iter().enumerate();
     let fewest = bank.bank.modes.iter().map(|mode| mode.links).min()?;
-    let holding = modes.filter(|(_, mode)| if spot.part.is_some() { mode.links >= spot.split() } else { mode.links == fewest });
-    Some(Seat { cage, parts: holding.map(|(index, _)| (index, spot.part.unwrap_or(0))).collect(), fastest: Gbps(0) })
+    let holding =
+        modes.filter(
+            |(_, mode)| if spot.part.is_some() { mode.links >= spot.split() } else { mode.links == fewest },
+        );
+    Some(Seat {
+        cage,
+        parts: holding.map(|(index, _)| (index, spot.part.unwrap_or(0))).collect(),
+        fastest: Gbps(0),
+    })
 }
 
 /// A cage runs in one mode, which must hold all its plugs.
@@ -113,7 +142,8 @@ fn agree_on_modes(hardware: &Hardware, seats: &mut [(usize, Option<Seat>)]) {
     }
     for (node, seat) in seats.iter_mut().filter_map(|(node, seat)| Some((*node, seat.as_mut()?))) {
         seat.parts.retain(|mode, _| shared[&(node, seat.cage)].contains(mode));
-        let speeds = seat.parts.keys().filter_map(|mode| Some(hardware.bank_at(seat.cage)?.1.bank.modes[*mode].gbps));
+        let speeds =
+            seat.parts.keys().filter_map(|mode| Some(hardware.bank_at(seat.cage)?.1.bank.modes[*mode].gbps));
         seat.fastest = speeds.max().unwrap_or_default();
     }
 }

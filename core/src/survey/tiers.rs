@@ -9,14 +9,18 @@ use crate::document::{Fabric, FabricId, Problem, Tier, unused_name};
 
 const MOST_PLANES: usize = 16;
 
+/// The stems of some hosts, each with the role of its links.
+type Hosts = BTreeSet<(Role, String)>;
+
 impl Network<'_> {
     /// Also turns every wire so that its lower end is first.
     pub fn find_tiers(&mut self) {
         let (nodes, problems) = (&mut self.nodes, &mut self.problems);
         self.wires.retain_mut(|wire| {
-            let is_host_end = wire.plugs.each_ref().map(|plug| {
-                !nodes[plug.node].is_switch || words::is_management_port(&plug.end.port, true)
-            });
+            let is_host_end = wire
+                .plugs
+                .each_ref()
+                .map(|plug| !nodes[plug.node].is_switch || words::is_management_port(&plug.end.port, true));
             if is_host_end == [true, true] {
                 let [one, other] = wire.plugs.each_ref().map(|plug| nodes[plug.node].name);
                 let message = format!("Neither {one} nor {other} is read as a switch with a data port here.");
@@ -28,12 +32,16 @@ impl Network<'_> {
             true
         });
         let peers = self.peers();
-        let is_named_leaf = |node: &Node| node.is_switch && words::tier(node.function).or(words::tier(node.name)) == Some(Tier::Leaf);
+        let is_named_leaf = |node: &Node| {
+            node.is_switch && words::tier(node.function).or(words::tier(node.name)) == Some(Tier::Leaf)
+        };
         let served = self.wires.iter().filter(|wire| wire.is_from_host).map(|wire| wire.plugs[1].node);
-        let leaves: Vec<usize> = served.chain((0..self.nodes.len()).filter(|node| is_named_leaf(&self.nodes[*node]))).collect();
+        let leaves: Vec<usize> =
+            served.chain((0..self.nodes.len()).filter(|node| is_named_leaf(&self.nodes[*node]))).collect();
         self.climb(leaves, &peers);
         // Where no host is listed, a list's first side is taken to be the lower.
-        let firsts = self.wires.iter().map(|wire| wire.plugs[0].node).filter(|node| self.nodes[*node].is_switch);
+        let firsts =
+            self.wires.iter().map(|wire| wire.plugs[0].node).filter(|node| self.nodes[*node].is_switch);
         self.climb(firsts.collect(), &peers);
         for wire in self.wires.iter_mut().filter(|wire| !wire.is_from_host) {
             wire.plugs.sort_by_key(|plug| (self.nodes[plug.node].tier, &self.nodes[plug.node].stem));
@@ -51,7 +59,8 @@ impl Network<'_> {
     }
 
     fn climb(&mut self, leaves: Vec<usize>, peers: &[Vec<usize>]) {
-        let mut waiting: VecDeque<(usize, Tier)> = leaves.into_iter().map(|node| (node, Tier::Leaf)).collect();
+        let mut waiting: VecDeque<(usize, Tier)> =
+            leaves.into_iter().map(|node| (node, Tier::Leaf)).collect();
         while let Some((node, tier)) = waiting.pop_front() {
             if self.nodes[node].tier.is_none() {
                 self.nodes[node].tier = Some(tier);
@@ -63,7 +72,7 @@ impl Network<'_> {
     /// Islands that the list names alike, or that serve the same hosts in the same role, are one fabric.
     pub fn find_fabrics(&mut self) -> Vec<Fabric> {
         let islands = self.islands();
-        let mut served: BTreeMap<usize, (&str, BTreeSet<(Role, String)>)> = BTreeMap::new();
+        let mut served: BTreeMap<usize, (&str, Hosts)> = BTreeMap::new();
         for wire in &self.wires {
             let (name, hosts) = served.entry(islands[wire.plugs[1].node]).or_default();
             *name = if name.is_empty() { &wire.cable.fabric } else { name };
@@ -73,12 +82,19 @@ impl Network<'_> {
         for (node, island) in self.nodes.iter_mut().zip(&islands).filter(|(node, _)| node.tier.is_some()) {
             let (name, hosts) = served.entry(*island).or_default();
             let role = hosts.first().map_or(Role::Compute, |(role, _)| *role);
-            let main = hosts.iter().filter(|(own, _)| *own == role && role != Role::Management).map(|(_, stem)| stem.clone());
+            let main = hosts
+                .iter()
+                .filter(|(own, _)| *own == role && role != Role::Management)
+                .map(|(_, stem)| stem.clone());
             let key = if name.is_empty() { Err((role, main.collect::<Vec<_>>())) } else { Ok(*name) };
             node.fabric = Some(*places.entry(key).or_insert_with(|| {
                 let usual = Fabric::new(FabricId(fabrics.len() as u16 + 1), role, Technology::Ethernet);
-                let name = if name.is_empty() { usual.name.clone() } else { name.chars().take(150).collect() };
-                fabrics.push(Fabric { name: unused_name(&name, fabrics.iter().map(|other| &other.name)), ..usual });
+                let name =
+                    if name.is_empty() { usual.name.clone() } else { name.chars().take(150).collect() };
+                fabrics.push(Fabric {
+                    name: unused_name(&name, fabrics.iter().map(|other| &other.name)),
+                    ..usual
+                });
                 fabrics.len() - 1
             }));
         }
@@ -105,19 +121,28 @@ impl Network<'_> {
 
     /// Planes are unconnected copies whose names differ in one letter, as `leaf-a` and `leaf-b` do.
     fn find_planes(&mut self, fabric: usize, islands: &[usize]) -> u32 {
-        let members: Vec<usize> = (0..self.nodes.len()).filter(|node| self.nodes[*node].fabric == Some(fabric)).collect();
-        let Some(split) = members.iter().map(|node| without_plane(&self.nodes[*node].stem)).collect::<Option<Vec<_>>>() else {
+        let members: Vec<usize> =
+            (0..self.nodes.len()).filter(|node| self.nodes[*node].fabric == Some(fabric)).collect();
+        let Some(split) =
+            members.iter().map(|node| without_plane(&self.nodes[*node].stem)).collect::<Option<Vec<_>>>()
+        else {
             return 1;
         };
         let (mut planes, mut letters) = (BTreeMap::<&str, Vec<_>>::new(), BTreeMap::new());
         for (node, (stem, letter)) in members.iter().zip(&split) {
-            planes.entry(letter).or_default().push((stem, self.nodes[*node].tier, self.nodes[*node].model.clone()));
+            planes.entry(letter).or_default().push((
+                stem,
+                self.nodes[*node].tier,
+                self.nodes[*node].model.clone(),
+            ));
             if *letters.entry(islands[*node]).or_insert(letter) != letter {
                 return 1;
             }
         }
         planes.values_mut().for_each(|plane| plane.sort());
-        if !(2..=MOST_PLANES).contains(&planes.len()) || planes.values().any(|plane| Some(plane) != planes.values().next()) {
+        if !(2..=MOST_PLANES).contains(&planes.len())
+            || planes.values().any(|plane| Some(plane) != planes.values().next())
+        {
             return 1;
         }
         for (node, (stem, letter)) in members.iter().zip(&split) {

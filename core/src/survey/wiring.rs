@@ -27,11 +27,14 @@ impl Network<'_> {
         let mut bundles: BTreeMap<([usize; 2], Option<Role>, Gbps), Vec<ListedLink>> = BTreeMap::new();
         let (mut settled, mut found, mut guessed) = (Settled::new(), Vec::<FoundRun>::new(), BTreeSet::new());
         for ((groups, role, name, gbps, is_stated), mut waiting) in runs {
-            let [Some(lower), Some(upper)] = groups.map(|group| parties[group].hardware.as_ref()) else { continue };
+            let [Some(lower), Some(upper)] = groups.map(|group| parties[group].hardware.as_ref()) else {
+                continue;
+            };
             let Some(fabric) = design.fabric_of(parties[groups[1]].group.id) else { continue };
             let ends = Ends { catalog: self.catalog, technology: fabric.technology, lower, upper };
             let all = ends.joins(role, is_stated.then_some(gbps));
-            let joins: Vec<Join> = all.iter().flatten().copied().filter(|join| join.speed() <= gbps).collect();
+            let joins: Vec<Join> =
+                all.iter().flatten().copied().filter(|join| join.speed() <= gbps).collect();
             let is_assumed = !is_stated && groups.iter().any(|group| parties[*group].is_assumed);
             if found.iter().all(|run| run.name != *name) {
                 found.push(FoundRun { name: name.clone(), links: 0, role, gbps, is_assumed });
@@ -54,7 +57,11 @@ impl Network<'_> {
         }
         for (id, ((groups, role, gbps), links)) in (1..=u16::MAX).zip(bundles) {
             let [from, to] = groups.map(|group| parties[group].group.id);
-            design.bundles.push(Bundle { gbps: Some(gbps), links, ..Bundle::new(BundleId(id), from, to, role) });
+            design.bundles.push(Bundle {
+                gbps: Some(gbps),
+                links,
+                ..Bundle::new(BundleId(id), from, to, role)
+            });
         }
         design.assumptions.extend(guessed.into_iter().map(Assumption::Speeds));
         found
@@ -66,15 +73,21 @@ impl Network<'_> {
         let speaks = |technology: Technology| {
             wires().flat_map(|wire| &wire.plugs).all(|plug| {
                 let hardware = parties[self.nodes[plug.node].group].hardware.as_ref();
-                let bank = hardware.zip(plug.seat.as_ref()).and_then(|(hardware, seat)| hardware.bank_at(seat.cage));
+                let bank =
+                    hardware.zip(plug.seat.as_ref()).and_then(|(hardware, seat)| hardware.bank_at(seat.cage));
                 bank.is_none_or(|(_, bank)| bank.technologies.contains(&technology))
             })
         };
         let is_named = |wire: &Wire| {
-            let mut names = wire.plugs.iter().flat_map(|plug| [&plug.end.device, &plug.end.port]).chain([&wire.cable.fabric]);
+            let mut names = wire
+                .plugs
+                .iter()
+                .flat_map(|plug| [&plug.end.device, &plug.end.port])
+                .chain([&wire.cable.fabric]);
             names.any(|name| words::is_infiniband(name))
         };
-        let is_infiniband = speaks(Technology::InfiniBand) && (!speaks(Technology::Ethernet) || wires().any(is_named));
+        let is_infiniband =
+            speaks(Technology::InfiniBand) && (!speaks(Technology::Ethernet) || wires().any(is_named));
         if is_infiniband { Technology::InfiniBand } else { Technology::Ethernet }
     }
 
@@ -90,25 +103,41 @@ impl Network<'_> {
     }
 
     fn link(&self, ends: Ends, wire: &Wire, join: Join, settled: &Settled) -> Option<ListedLink> {
-        let [from, to] = [(0, ends.lower, join.lower), (1, ends.upper, join.upper)].map(|(side, hardware, port)| {
-            let plug = &wire.plugs[side];
-            let seat = plug.seat.as_ref().filter(|seat| hardware.banks[port.bank].cages.contains(&seat.cage))?;
-            let part = *seat.parts.get(&port.mode_index)?;
-            let is_free = settled.get(&(plug.node, seat.cage)).is_none_or(|mode| *mode == port.mode_index);
-            is_free.then_some(ListedEnd { device: self.nodes[plug.node].ordinal, cage: seat.cage, split: port.mode.links, part })
-        });
+        let [from, to] =
+            [(0, ends.lower, join.lower), (1, ends.upper, join.upper)].map(|(side, hardware, port)| {
+                let plug = &wire.plugs[side];
+                let seat =
+                    plug.seat.as_ref().filter(|seat| hardware.banks[port.bank].cages.contains(&seat.cage))?;
+                let part = *seat.parts.get(&port.mode_index)?;
+                let is_free =
+                    settled.get(&(plug.node, seat.cage)).is_none_or(|mode| *mode == port.mode_index);
+                is_free.then_some(ListedEnd {
+                    device: self.nodes[plug.node].ordinal,
+                    cage: seat.cage,
+                    split: port.mode.links,
+                    part,
+                })
+            });
         Some(ListedLink { from: from?, to: to? })
     }
 }
 
 fn unwired(wire: &Wire, ends: Ends, cause: Option<String>) -> Problem {
-    let [lower, upper] = [(0, ends.lower), (1, ends.upper)].map(|(side, hardware)| (&wire.plugs[side], &hardware.model.name));
-    let message = cause.unwrap_or_else(|| match [lower, upper].into_iter().find(|(plug, _)| plug.seat.is_none()) {
-        Some((plug, model)) => format!("{} is a {model}, which has no port {}.", plug.end.device, plug.end.port),
-        None => format!(
-            "{} of a {} and {} of a {} have no breakout in common at {}.",
-            lower.0.end.port, lower.1, upper.0.end.port, upper.1, wire.gbps.port_speed()
-        ),
-    });
+    let [lower, upper] =
+        [(0, ends.lower), (1, ends.upper)].map(|(side, hardware)| (&wire.plugs[side], &hardware.model.name));
+    let message =
+        cause.unwrap_or_else(|| match [lower, upper].into_iter().find(|(plug, _)| plug.seat.is_none()) {
+            Some((plug, model)) => {
+                format!("{} is a {model}, which has no port {}.", plug.end.device, plug.end.port)
+            }
+            None => format!(
+                "{} of a {} and {} of a {} have no breakout in common at {}.",
+                lower.0.end.port,
+                lower.1,
+                upper.0.end.port,
+                upper.1,
+                wire.gbps.port_speed()
+            ),
+        });
     Problem { row: wire.cable.row, message }
 }

@@ -10,11 +10,13 @@ fn words(text: &str) -> impl Iterator<Item = String> {
 
 /// Short words must stand alone, since `be` and `tor` are part of many others.
 fn has(text: &str, known: &str) -> bool {
-    words(text).any(|word| known.split(' ').any(|known| word == known || known.len() > 3 && word.contains(known)))
+    words(text)
+        .any(|word| known.split(' ').any(|known| word == known || known.len() > 3 && word.contains(known)))
 }
 
 pub fn tier(text: &str) -> Option<Tier> {
-    let known = [(Tier::Core, "core superspine"), (Tier::Spine, "spine sp"), (Tier::Leaf, "leaf leaves lf tor")];
+    let known =
+        [(Tier::Core, "core superspine"), (Tier::Spine, "spine sp"), (Tier::Leaf, "leaf leaves lf tor")];
     known.into_iter().find(|(_, known)| has(text, known)).map(|(tier, _)| tier)
 }
 
@@ -44,7 +46,8 @@ pub fn is_management_port(port: &str, of_switch: bool) -> bool {
 
 pub fn is_switch_port(port: &str) -> bool {
     let starts = ["et-", "xe-", "ge-", "swp", "etp", "ethernet"];
-    starts.iter().any(|start| port.to_lowercase().starts_with(start)) || port.contains('/') && role(port).is_none()
+    starts.iter().any(|start| port.to_lowercase().starts_with(start))
+        || port.contains('/') && role(port).is_none()
 }
 
 pub fn is_host_port(port: &str) -> bool {
@@ -67,17 +70,20 @@ pub fn role(text: &str) -> Option<Role> {
 /// What the names of like devices share: `r1-leaf-03.example.org` gives `r-leaf`. Three digits are a model's, as in `h100`.
 pub fn stem(name: &str) -> String {
     let domain = name.match_indices('.').find(|(at, _)| name[at + 1..].starts_with(char::is_alphabetic));
-    let host = name[..domain.map_or(name.len(), |(at, _)| at)].trim_end_matches(|letter: char| !letter.is_alphabetic());
+    let host = name[..domain.map_or(name.len(), |(at, _)| at)]
+        .trim_end_matches(|letter: char| !letter.is_alphabetic());
     let letters: Vec<char> = host.to_lowercase().chars().take(100).collect();
     let runs = letters.chunk_by(|left, right| left.is_ascii_digit() == right.is_ascii_digit());
     let kept: String = runs.filter(|run| !run[0].is_ascii_digit() || run.len() > 2).flatten().collect();
-    let words: Vec<&str> = kept.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let words: Vec<&str> =
+        kept.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     if words.is_empty() { "device".to_owned() } else { words.join("-") }
 }
 
 /// A port's name with a `#` for each number.
 pub fn shape(port: &str) -> String {
-    let mut letters: Vec<char> = port.chars().map(|letter| if letter.is_ascii_digit() { '#' } else { letter }).collect();
+    let mut letters: Vec<char> =
+        port.chars().map(|letter| if letter.is_ascii_digit() { '#' } else { letter }).collect();
     letters.dedup_by(|next, last| (*next, *last) == ('#', '#'));
     letters.into_iter().collect()
 }

@@ -56,7 +56,9 @@ impl Wirer<'_> {
         let at = |group: usize, listed: ListedEnd| end(group, listed.device, listed.cage, listed.part);
         for (link, join) in self.design.bundles[bundle].links.iter().zip(joins) {
             let (lower, upper) = (at(from, link.from), at(to, link.to));
-            let loops = (from, lower.device) == (to, upper.device);
+            // A management leaf may serve its own management port.
+            let loops =
+                (from, lower.device) == (to, upper.device) && self.design.bundles[bundle].ports.is_none();
             let free =
                 |join: &Join| self.cages.is_free(lower, join.lower) && self.cages.is_free(upper, join.upper);
             match join.filter(|join| !loops && free(join)) {

@@ -16,7 +16,7 @@ mod terms;
 mod traffic;
 mod workload;
 
-pub use model::{customise, new_model};
+pub use model::{add_model, customise, new_model};
 pub use terms::{OWN_PRICE, add_line, adopt_prices, remove_line};
 pub use workload::{Aspect, current_preset};
 
@@ -66,6 +66,8 @@ pub enum Topic {
     Sweep,
     Targets,
     Room,
+    /// The names on the proposal.
+    Cover,
     Terms,
     Prices,
     /// One line of the bill of materials.
@@ -124,6 +126,7 @@ fn form<'a>(project: &'a Project, figures: &Figures, topic: &Topic) -> Form<'a> 
         Topic::Sweep => questions::fill_sweep(&mut form, project),
         Topic::Targets => questions::fill_targets(&mut form, project),
         Topic::Room => room::fill(&mut form, &project.design().room),
+        Topic::Cover => terms::fill_cover(&mut form, &project.cover),
         Topic::Terms => terms::fill_terms(&mut form, &project.terms),
         Topic::Prices => terms::fill_prices(&mut form, project),
         Topic::Part(part) => terms::fill_part(&mut form, project, part),

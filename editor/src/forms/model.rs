@@ -17,9 +17,9 @@ const USUAL_NIC: &str = "generic-roce-400g";
 pub fn customise(project: &Project, group: &Group) -> Option<(String, Edit)> {
     let original = project.catalog().model(&group.model)?.into_owned();
     let name = format!("{}, customised", original.name);
-    let (id, add) = adopt(project, Model { name, part_number: None, ..original });
+    let (id, add) = add_model(project, Model { name, part_number: None, ..original });
     let swap = Edit::PutGroup(Group { model: id.clone(), ..group.clone() });
-    Some((id, Edit::Batch(vec![Edit::PutModel(Box::new(add)), swap])))
+    Some((id, Edit::Batch(vec![add, swap])))
 }
 
 /// A plain model of a kind, with ports and no figures. Returns its id.
@@ -49,17 +49,17 @@ pub fn new_model(project: &Project, kind: Kind) -> (String, Edit) {
             ..blank("My server")
         },
     };
-    let (id, model) = adopt(project, model);
-    (id, Edit::PutModel(Box::new(model)))
+    add_model(project, model)
 }
 
-fn adopt(project: &Project, model: Model) -> (String, Model) {
+/// Adds a model under an id and a name that no other has. Returns that id.
+pub fn add_model(project: &Project, model: Model) -> (String, Edit) {
     let id = (1..)
         .map(|number: u32| format!("own-{number}"))
         .find(|id| project.models.iter().all(|model| model.id != *id))
         .unwrap_or_default();
     let name = unused_name(&model.name, project.models.iter().map(|model| &model.name));
-    (id.clone(), Model { id, name, ..model })
+    (id.clone(), Edit::PutModel(Box::new(Model { id, name, ..model })))
 }
 
 fn own<T>(value: T) -> Figure<T> {

@@ -1,7 +1,7 @@
 //! The commercial settings: terms, prices and discounts, and the user's own lines.
 
 use closplan_core::catalog::PartKind;
-use closplan_core::document::{Edit, OwnLine, PricePreview, Prices, Project, Terms};
+use closplan_core::document::{Cover, Edit, OwnLine, PricePreview, Prices, Project, Terms};
 use closplan_core::typed;
 use closplan_core::units::{Money, trimmed};
 
@@ -35,6 +35,15 @@ fn price_in(project: &Project) -> impl Fn(&str) -> Result<Money, closplan_core::
 
 fn reprice(project: &Project, change: impl FnOnce(&mut Prices)) -> Edit {
     Edit::SetPrices(Some(changed(&project.prices.clone().unwrap_or_default(), change)))
+}
+
+pub(super) fn fill_cover<'a>(form: &mut Form<'a>, cover: &'a Cover) {
+    form.text("Customer", &cover.customer, |name| {
+        Ok(Edit::SetCover(Cover { customer: name.to_owned(), ..cover.clone() }))
+    });
+    form.text("Author", &cover.author, |name| {
+        Ok(Edit::SetCover(Cover { author: name.to_owned(), ..cover.clone() }))
+    });
 }
 
 pub(super) fn fill_terms<'a>(form: &mut Form<'a>, terms: &'a Terms) {

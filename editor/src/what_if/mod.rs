@@ -54,6 +54,7 @@ impl Question {
         }
         let mut project = Project {
             name: "Untitled".to_owned(),
+            cover: Default::default(),
             scenarios: vec![scenario],
             questions: Questions::default(),
             ..whole.shown_alone()

@@ -83,16 +83,23 @@ pub fn read(bytes: &[u8]) -> Result<DeviceType, Refusal> {
     let documents = documents(&decode_text(bytes)?)?;
     let file = documents.first().ok_or_else(|| Refusal("The device type is empty.".into()))?;
     let [manufacturer, model] = ["manufacturer", "model"].map(|key| {
-        text(&file[key]).ok_or_else(|| Refusal(format!("This is not a NetBox device type: it has no `{key}`.")))
+        text(&file[key])
+            .ok_or_else(|| Refusal(format!("This is not a NetBox device type: it has no `{key}`.")))
     });
     let (manufacturer, model, mut warnings) = (manufacturer?, model?, Vec::new());
     if documents.len() > 1 {
         warnings.push(format!("The file holds {} device types. Only the first is read.", documents.len()));
     }
     let runs = runs::read(file["interfaces"].as_array().map_or(&[], Vec::as_slice), &mut warnings);
-    let main = runs.iter().filter(|run| run.purpose == Purpose::Data).max_by_key(|run| (run.listed, run.gbps));
+    let main =
+        runs.iter().filter(|run| run.purpose == Purpose::Data).max_by_key(|run| (run.listed, run.gbps));
     let Some(main) = main.cloned() else {
-        warnings.insert(0, format!("{model} lists no data ports under `interfaces`. Ports that come with modules cannot be read."));
+        warnings.insert(
+            0,
+            format!(
+                "{model} lists no data ports under `interfaces`. Ports that come with modules cannot be read."
+            ),
+        );
         return Err(Refusal(warnings.join(" ")));
     };
     let supplies = file["power-ports"].as_array().map_or(&[][..], Vec::as_slice);
@@ -104,10 +111,17 @@ pub fn read(bytes: &[u8]) -> Result<DeviceType, Refusal> {
         power_ports: supplies.len() as u32,
         supplies: most.map(|watts| {
             let ports = counted(supplies.len() as u32, "power port", "power ports");
-            format!("The file lists {ports} of up to {} W, and not how many are redundant.", trimmed(watts, 0))
+            format!(
+                "The file lists {ports} of up to {} W, and not how many are redundant.",
+                trimmed(watts, 0)
+            )
         }),
         kind: Kind::Switch,
-        technology: if main.slug.starts_with("infiniband") { Technology::InfiniBand } else { Technology::Ethernet },
+        technology: if main.slug.starts_with("infiniband") {
+            Technology::InfiniBand
+        } else {
+            Technology::Ethernet
+        },
         gpus: main.listed.min(8),
         maximum_watts: None,
         manufacturer,
@@ -147,7 +161,8 @@ fn kilograms(file: &Value, warnings: &mut Vec<String>) -> Option<f64> {
     let weight = number(&file["weight"])?;
     let units = [("kg", 1.0), ("g", 0.001), ("lb", 0.453_592_37), ("oz", 0.028_349_523)];
     let unit = units.into_iter().find(|(unit, _)| file["weight_unit"] == *unit);
-    warnings.extend(unit.is_none().then(|| "The weight has no known `weight_unit`, and is left out.".to_owned()));
+    warnings
+        .extend(unit.is_none().then(|| "The weight has no known `weight_unit`, and is left out.".to_owned()));
     Some(weight * unit?.1)
 }
 
@@ -180,7 +195,11 @@ impl DeviceType {
         let key = |name: &str| name.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "");
         let catalog = Catalog::default();
         let Some(known) = catalog.models().find(|known| key(&known.name) == key(&self.model)) else { return };
-        self.warnings.push(format!("The catalog has {} already, with sourced figures: {}.", known.full_name(), catalog.headline(known)));
+        self.warnings.push(format!(
+            "The catalog has {} already, with sourced figures: {}.",
+            known.full_name(),
+            catalog.headline(known)
+        ));
         if let [spoken] = known.technologies[..]
             && spoken != self.technology
         {

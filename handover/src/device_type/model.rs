@@ -1,7 +1,9 @@
 //! A confirmed device type as a catalog entry.
 
 use closplan_core::Refusal;
-use closplan_core::catalog::{Bank, Catalog, Figure, Form, Gpus, Grade, Kind, Mode, Model, Role, generic_bank};
+use closplan_core::catalog::{
+    Bank, Catalog, Figure, Form, Gpus, Grade, Kind, Mode, Model, Role, Technology, generic_bank,
+};
 
 use super::{DeviceType, Purpose, Run};
 use crate::text::slug;
@@ -14,14 +16,26 @@ impl DeviceType {
         let mut ports: Vec<Bank> = Vec::new();
         for run in self.runs.iter().filter(|run| run.purpose != Purpose::Unused) {
             let role = if let Purpose::Role(role) = run.purpose { Some(role) } else { None };
-            let bank = Bank { cages: reported(run.cages), role, nic: None, plies: None, line_card: None, ..self.cage(run) };
-            match ports.iter_mut().find(|other| other.role == role && (role.is_some() || other.modes == bank.modes)) {
+            let bank = Bank {
+                cages: reported(run.cages),
+                role,
+                nic: None,
+                plies: None,
+                line_card: None,
+                ..self.cage(run)
+            };
+            match ports
+                .iter_mut()
+                .find(|other| other.role == role && (role.is_some() || other.modes == bank.modes))
+            {
                 // One management port is wired, however many there are.
                 Some(_) if role == Some(Role::Management) => {}
                 Some(other) if other.modes == bank.modes => other.cages.value += run.cages,
                 Some(_) => {
                     let purpose = run.purpose.title();
-                    return Err(Refusal(format!("Ports of two types are set to {purpose}. A role takes one type.")));
+                    return Err(Refusal(format!(
+                        "Ports of two types are set to {purpose}. A role takes one type."
+                    )));
                 }
                 None if role == Some(Role::Management) => ports.push(Bank { cages: reported(1), ..bank }),
                 None => ports.push(bank),
@@ -32,9 +46,19 @@ impl DeviceType {
         }
         ports.sort_by_key(|bank| bank.role);
         let gpus = Gpus { count: self.gpus, name: "GPU".to_owned(), scale_up_bytes_per_second: None };
+        let mut technologies = vec![self.technology];
+        let is_ethernet = |run: &Run| {
+            run.purpose != Purpose::Unused && run.form != Form::Rj45 && !run.slug.starts_with("infiniband")
+        };
+        if self.kind != Kind::Switch
+            && self.technology == Technology::InfiniBand
+            && self.runs.iter().any(is_ethernet)
+        {
+            technologies.insert(0, Technology::Ethernet);
+        }
         let id = format!("own-{}", slug(&self.model, "model"));
         Ok(Model {
-            technologies: vec![self.technology],
+            technologies,
             ports,
             gpus: (self.kind == Kind::GpuServer).then_some(gpus),
             storage: (self.kind == Kind::Storage).then(Default::default),
@@ -49,15 +73,21 @@ impl DeviceType {
 
     /// The format has no breakouts, so they are those of a like cage in the catalog, as estimates.
     fn cage(&self, run: &Run) -> Bank {
-        let (catalog, rate, is_switch) = (Catalog::default(), run.gbps * run.ports_per_cage, self.kind == Kind::Switch);
+        let (catalog, rate, is_switch) =
+            (Catalog::default(), run.gbps * run.ports_per_cage, self.kind == Kind::Switch);
         let is_osfp = |form: Form| form.label().ends_with("OSFP");
         let fixed = catalog.models().filter(|model| model.is_switch() == is_switch);
         let fixed = fixed.flat_map(|model| model.ports.iter().map(|bank| (bank, &model.technologies)));
         let cards = catalog.nics().filter(|_| !is_switch).map(|nic| (&nic.ports, &nic.technologies));
         let like = cards.chain(fixed).find(|(bank, technologies)| {
-            let is_same_cage = bank.form.label() == run.form.label() || is_osfp(bank.form) && is_osfp(run.form);
-            let is_same_rate = bank.native_mode().is_some_and(|mode| (mode.cage_rate(), mode.links) == (rate, run.ports_per_cage));
-            is_same_cage && is_same_rate && (technologies.contains(&self.technology) || run.form == Form::Rj45)
+            let is_same_cage =
+                bank.form.label() == run.form.label() || is_osfp(bank.form) && is_osfp(run.form);
+            let is_same_rate = bank
+                .native_mode()
+                .is_some_and(|mode| (mode.cage_rate(), mode.links) == (rate, run.ports_per_cage));
+            is_same_cage
+                && is_same_rate
+                && (technologies.contains(&self.technology) || run.form == Form::Rj45)
         });
         let Some((bank, _)) = like else { return generic_bank(run.cages, rate, None) };
         let guessed = |mode: &Mode| Mode { estimate: Some(*mode) != bank.native_mode(), ..*mode };

@@ -11,8 +11,12 @@ use crate::netbox::ETHERNET;
 
 const MANAGEMENT_WORDS: [&str; 6] = ["mgmt", "management", "bmc", "ipmi", "idrac", "oob"];
 /// Each generation's lane, and the cage of a port of four.
-const INFINIBAND: [(&str, u64, Form); 4] =
-    [("edr", 25, Form::Qsfp28), ("hdr", 50, Form::Qsfp56), ("ndr", 100, Form::OsfpFlat), ("xdr", 200, Form::OsfpFlatXdr)];
+const INFINIBAND: [(&str, u64, Form); 4] = [
+    ("edr", 25, Form::Qsfp28),
+    ("hdr", 50, Form::Qsfp56),
+    ("ndr", 100, Form::OsfpFlat),
+    ("xdr", 200, Form::OsfpFlatXdr),
+];
 const CAGE_WORDS: [(&str, Form); 7] = [
     ("osfp", Form::Osfp),
     ("qsfpdd", Form::QsfpDd),
@@ -40,7 +44,8 @@ pub fn read(interfaces: &[Value], warnings: &mut Vec<String>) -> Vec<Run> {
         }
         let words = format!("{name} {}", text(&interface["description"]).unwrap_or_default()).to_lowercase();
         let is_slow = port(&slug).is_some_and(|(gbps, _)| gbps <= Gbps(1));
-        let manages = interface["mgmt_only"] == true || is_slow && MANAGEMENT_WORDS.iter().any(|word| words.contains(word));
+        let manages = interface["mgmt_only"] == true
+            || is_slow && MANAGEMENT_WORDS.iter().any(|word| words.contains(word));
         if manages && interface["mgmt_only"] != true {
             warnings.push(format!("{name} is not flagged `mgmt_only`, but is read as a management port."));
         }
@@ -57,20 +62,36 @@ fn run(slug: String, manages: bool, names: &[String], warnings: &mut Vec<String>
     let listed = names.len() as u32;
     let span = if let [first, .., last] = names { format!("{first} to {last}") } else { names.concat() };
     let Some((gbps, form)) = port(&slug) else {
-        warnings.push(format!("{span}: `{slug}` is no kind of cabled port that Closplan knows, and is left out."));
+        warnings.push(format!(
+            "{span}: `{slug}` is no kind of cabled port that Closplan knows, and is left out."
+        ));
         return None;
     };
     let mut warn = |warning: String| warnings.push(format!("{span}: {warning}"));
     if slug.starts_with("infiniband") {
         let is_plain = slug.matches('-').count() == 1;
-        is_plain.then(|| warn(format!("`{slug}` names one lane in NetBox, but is read as a whole {} port.", gbps.port_speed())));
+        is_plain.then(|| {
+            warn(format!(
+                "`{slug}` names one lane in NetBox, but is read as a whole {} port.",
+                gbps.port_speed()
+            ))
+        });
     } else if ETHERNET.iter().all(|(known, ..)| *known != slug) {
-        warn(format!("`{slug}` is not a usual NetBox type, and is read as {} {}.", gbps.port_speed(), form.label()));
+        warn(format!(
+            "`{slug}` is not a usual NetBox type, and is read as {} {}.",
+            gbps.port_speed(),
+            form.label()
+        ));
     }
     let twins = twin_cages(names).filter(|_| matches!(form, Form::Osfp | Form::OsfpFlat | Form::OsfpFlatXdr));
     if let Some(cages) = twins {
-        warn(format!("the names pair up, so they are read as {}.", counted(cages, "twin-port cage", "twin-port cages")));
-        (cages * 2 > listed).then(|| warn(format!("the numbering runs over {} ports, and only {listed} are listed.", cages * 2)));
+        warn(format!(
+            "the names pair up, so they are read as {}.",
+            counted(cages, "twin-port cage", "twin-port cages")
+        ));
+        (cages * 2 > listed).then(|| {
+            warn(format!("the numbering runs over {} ports, and only {listed} are listed.", cages * 2))
+        });
     }
     let purpose = if manages { Purpose::Role(Role::Management) } else { Purpose::Data };
     let (ports_per_cage, cages) = twins.map_or((1, listed), |cages| (2, cages));
@@ -89,19 +110,30 @@ fn port(slug: &str) -> Option<(Gbps, Form)> {
         return Some((Gbps(lane * lanes), form));
     }
     let (speed, _) = slug.split_once("base")?;
-    let (digits, scale) = [('g', 1.0), ('t', 1000.0)].into_iter().find_map(|(unit, scale)| Some((speed.strip_suffix(unit)?, scale))).unwrap_or((speed, 0.001));
-    let gbps = digits.parse::<f64>().ok().map(|number| number * scale).filter(|gbps| (1.0..=3200.0).contains(gbps))?;
-    let form = CAGE_WORDS.into_iter().find(|(word, _)| slug.contains(word)).map_or(Form::Generic, |(_, form)| form);
+    let (digits, scale) = [('g', 1.0), ('t', 1000.0)]
+        .into_iter()
+        .find_map(|(unit, scale)| Some((speed.strip_suffix(unit)?, scale)))
+        .unwrap_or((speed, 0.001));
+    let gbps = digits
+        .parse::<f64>()
+        .ok()
+        .map(|number| number * scale)
+        .filter(|gbps| (1.0..=3200.0).contains(gbps))?;
+    let form =
+        CAGE_WORDS.into_iter().find(|(word, _)| slug.contains(word)).map_or(Form::Generic, |(_, form)| form);
     Some((Gbps(gbps as u64), form))
 }
 
 /// The cages behind names such as `sw3p1` and `sw3p2`, by the span of their numbers.
 fn twin_cages(names: &[String]) -> Option<u32> {
     let last_two = |name: &String| {
-        let mut numbers = name.rsplit(|letter: char| !letter.is_ascii_digit()).filter_map(|digits| digits.parse::<u16>().ok());
+        let mut numbers = name
+            .rsplit(|letter: char| !letter.is_ascii_digit())
+            .filter_map(|digits| digits.parse::<u16>().ok());
         numbers.next().zip(numbers.next())
     };
-    let (ports, cages): (BTreeSet<u16>, BTreeSet<u16>) = names.iter().map(last_two).collect::<Option<Vec<_>>>()?.into_iter().unzip();
+    let (ports, cages): (BTreeSet<u16>, BTreeSet<u16>) =
+        names.iter().map(last_two).collect::<Option<Vec<_>>>()?.into_iter().unzip();
     let span = u32::from(cages.last()? - cages.first()?) + 1;
     (ports.len() == 2 && names.len() >= 8 && span <= names.len() as u32).then_some(span)
 }

@@ -25,7 +25,10 @@ pub fn drawio(built: &Built) -> String {
         }
     };
     // An attribute's own line breaks would be read as spaces.
-    format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n{}\n", file.0.replace('\n', "&#10;").replace("<mxCell", "\n<mxCell"))
+    format!(
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n{}\n",
+        file.0.replace('\n', "&#10;").replace("<mxCell", "\n<mxCell")
+    )
 }
 
 fn page(id: &str, name: &str, cells: Markup) -> Markup {

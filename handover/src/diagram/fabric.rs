@@ -43,11 +43,16 @@ type Members = Vec<Device>;
 impl Drawing {
     /// A row has about `most` boxes, of `cell.x` each, and rows are `cell.y` apart.
     pub fn new(built: &Built, fabric: &Fabric, most: usize, cell: Point) -> Self {
-        let links = || built.links().iter().filter(|link| built.fabric(link).is_some_and(|own| own.id == fabric.id));
-        let is_member = |own: &Device| built.design.groups[own.0].switch.as_ref().is_some_and(|own| own.fabric == fabric.id);
-        let switches = |tier| built.devices().filter(is_member).filter(|own| built.tier(own.0) == Some(tier)).collect();
-        let mut rows: Vec<(Option<Tier>, Vec<Members>)> =
-            [Tier::Core, Tier::Spine, Tier::Leaf].map(|tier| (Some(tier), in_blocks(switches(tier), most))).into();
+        let links =
+            || built.links().iter().filter(|link| built.fabric(link).is_some_and(|own| own.id == fabric.id));
+        let is_member = |own: &Device| {
+            built.design.groups[own.0].switch.as_ref().is_some_and(|own| own.fabric == fabric.id)
+        };
+        let switches =
+            |tier| built.devices().filter(is_member).filter(|own| built.tier(own.0) == Some(tier)).collect();
+        let mut rows: Vec<(Option<Tier>, Vec<Members>)> = [Tier::Core, Tier::Spine, Tier::Leaf]
+            .map(|tier| (Some(tier), in_blocks(switches(tier), most)))
+            .into();
 
         let leaves = places(rows[2].1.iter());
         let mut homes: BTreeMap<Device, BTreeSet<usize>> = BTreeMap::new();
@@ -56,14 +61,19 @@ impl Drawing {
         }
         let mut alike: BTreeMap<(&BTreeSet<usize>, usize), Members> = BTreeMap::new();
         homes.iter().for_each(|(host, leaves)| alike.entry((leaves, host.0)).or_default().push(*host));
-        let hosts = if alike.len() <= most { alike.into_values().collect() } else { in_blocks(homes.keys().copied().collect(), most / 2) };
+        let hosts = if alike.len() <= most {
+            alike.into_values().collect()
+        } else {
+            in_blocks(homes.keys().copied().collect(), most / 2)
+        };
         rows.push((None, hosts));
         rows.retain(|(_, boxes)| !boxes.is_empty());
 
         let boxes = |of_hosts: bool| {
             let all = rows.iter().flat_map(|(tier, boxes)| boxes.iter().map(move |members| (tier, members)));
             let none = Members::new();
-            let chosen: Vec<&Members> = all.map(|(tier, members)| if tier.is_none() == of_hosts { members } else { &none }).collect();
+            let chosen: Vec<&Members> =
+                all.map(|(tier, members)| if tier.is_none() == of_hosts { members } else { &none }).collect();
             places(chosen.into_iter())
         };
         // A management leaf is also a host, by its own management port.
@@ -72,7 +82,10 @@ impl Drawing {
         for link in links() {
             let lower = if built.role(link).is_some() { &hosts } else { &switches }.get(&device(link.lower));
             let Some((lower, upper)) = lower.zip(switches.get(&device(link.upper))) else { continue };
-            edges.entry((*lower, *upper, built.role(link).unwrap_or(fabric.role))).or_default().add(link.speed);
+            edges
+                .entry((*lower, *upper, built.role(link).unwrap_or(fabric.role)))
+                .or_default()
+                .add(link.speed);
         }
         let edges = edges.into_iter().map(|((lower, upper, role), links)| Edge { lower, upper, role, links });
         let (nodes, size) = lay_out(&rows, cell);
@@ -99,7 +112,11 @@ fn places<'a>(boxes: impl Iterator<Item = &'a Members>) -> BTreeMap<Device, usiz
 /// Blocks are a power of two long, so that they tend to fall on stripes and pods.
 fn in_blocks(devices: Vec<Device>, most: usize) -> Vec<Members> {
     let length = devices.len().div_ceil(most).next_power_of_two();
-    devices.chunk_by(|left, right| left.0 == right.0).flat_map(|group| group.chunks(length)).map(<[_]>::to_vec).collect()
+    devices
+        .chunk_by(|left, right| left.0 == right.0)
+        .flat_map(|group| group.chunks(length))
+        .map(<[_]>::to_vec)
+        .collect()
 }
 
 fn lay_out(rows: &[(Option<Tier>, Vec<Members>)], cell: Point) -> (Vec<Node>, Point) {
@@ -109,9 +126,16 @@ fn lay_out(rows: &[(Option<Tier>, Vec<Members>)], cell: Point) -> (Vec<Node>, Po
         let pitch = width / boxes.len() as f64;
         let size = Point::new(pitch.min(cell.x * 2.5) - GAP, HEIGHT);
         nodes.extend((0..).zip(boxes).map(|(column, members)| {
-            let origin = Point::new((f64::from(column) + 0.5) * pitch - size.x / 2.0, f64::from(row) * cell.y);
+            let origin =
+                Point::new((f64::from(column) + 0.5) * pitch - size.x / 2.0, f64::from(row) * cell.y);
             let span = [members[0], members[members.len() - 1]];
-            Node { group: span[0].0, tier: *tier, span, count: members.len() as u32, area: Rect { origin, size } }
+            Node {
+                group: span[0].0,
+                tier: *tier,
+                span,
+                count: members.len() as u32,
+                area: Rect { origin, size },
+            }
         }));
     }
     (nodes, Point::new(width, rows.len().saturating_sub(1) as f64 * cell.y + HEIGHT))

@@ -35,7 +35,11 @@ pub fn scene(built: &Built) -> Scene {
     for region in scene.regions.iter_mut().filter(|region| region.role == Role::Management) {
         region.detail = "lines not drawn".to_owned();
     }
-    scene.cards.iter_mut().filter(|card| card.role.is_some() && !card.is_external).for_each(|card| card.remark.clear());
+    scene
+        .cards
+        .iter_mut()
+        .filter(|card| card.role.is_some() && !card.is_external)
+        .for_each(|card| card.remark.clear());
     scene.cards.iter_mut().filter(|card| card.remark == "auto").for_each(|card| card.remark.clear());
     scene
 }

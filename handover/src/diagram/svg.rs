@@ -53,7 +53,8 @@ pub fn cards(built: &Built, scene: &Scene) -> Markup {
 }
 
 fn block(area: Rect, radius: f64, fill: &str, stroke: &str) -> Markup {
-    let [x, y, width, height] = [area.origin.x, area.origin.y, area.size.x, area.size.y].map(|own| format!("{own:.1}"));
+    let [x, y, width, height] =
+        [area.origin.x, area.origin.y, area.size.x, area.size.y].map(|own| format!("{own:.1}"));
     html! { rect x=(x) y=(y) width=(width) height=(height) rx=(radius) fill=(fill) stroke=(stroke) {} }
 }
 

@@ -41,7 +41,10 @@ pub fn archive(built: &Built) -> Result<Vec<u8>, Refusal> {
         let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
         // NetBox refuses a file with a header and no rows.
         for (name, text) in files.iter().filter(|(_, text)| text.lines().nth(1).is_some()) {
-            archive.start_file(*name, SimpleFileOptions::DEFAULT.compression_method(zip::CompressionMethod::Deflated))?;
+            archive.start_file(
+                *name,
+                SimpleFileOptions::DEFAULT.compression_method(zip::CompressionMethod::Deflated),
+            )?;
             archive.write_all(text.as_bytes())?;
         }
         Ok(archive.finish()?.into_inner())
@@ -66,7 +69,10 @@ fn name(text: &str, otherwise: &str) -> String {
     shortened(if text.is_empty() { otherwise } else { text }, 90)
 }
 
-fn table<const COLUMNS: usize>(header: [&str; COLUMNS], rows: impl IntoIterator<Item = [String; COLUMNS]>) -> String {
+fn table<const COLUMNS: usize>(
+    header: [&str; COLUMNS],
+    rows: impl IntoIterator<Item = [String; COLUMNS]>,
+) -> String {
     let mut writer = csv::Writer::from_writer(Vec::new());
     for row in std::iter::once(header.map(str::to_owned)).chain(rows) {
         writer.write_record(row).expect("rows of equal length can be written to memory");
@@ -95,7 +101,17 @@ fn devices(built: &Built, types: &Types, site: &str) -> String {
         let [rack, position, face] =
             spot.map(|(rack, unit)| [rack, unit.to_string(), "front".into()]).unwrap_or_default();
         let (role, maker) = (built.function(own.0).to_owned(), kind.manufacturer.clone());
-        [built.name(own), role, maker, kind.model.clone(), site.to_owned(), STATUS.into(), rack, position, face]
+        [
+            built.name(own),
+            role,
+            maker,
+            kind.model.clone(),
+            site.to_owned(),
+            STATUS.into(),
+            rack,
+            position,
+            face,
+        ]
     });
     table(["name", "role", "manufacturer", "device_type", "site", "status", "rack", "position", "face"], rows)
 }
@@ -111,7 +127,8 @@ fn interfaces(built: &Built, types: &Types, schedule: &Schedule) -> String {
             let Some(((_, bank), mode)) = bank.zip(map.mode(end)) else { continue };
             if !types.of(end.group.into()).has(&port) {
                 let kind = slugs::interface(bank.bank.form, mode, technology).to_owned();
-                let speed = i32::try_from(link.speed.0 * KILOBITS_IN_A_GIGABIT).map(|speed| speed.to_string());
+                let speed =
+                    i32::try_from(link.speed.0 * KILOBITS_IN_A_GIGABIT).map(|speed| speed.to_string());
                 rows.insert(end, [device, port, kind, speed.unwrap_or_default(), format!("In cage {cage}")]);
             }
         }
@@ -121,19 +138,43 @@ fn interfaces(built: &Built, types: &Types, schedule: &Schedule) -> String {
 
 fn cables(built: &Built, schedule: &Schedule) -> String {
     const HEADER: [&str; 12] = [
-        "side_a_device", "side_a_type", "side_a_name", "side_b_device", "side_b_type", "side_b_name",
-        "type", "status", "label", "length", "length_unit", "description",
+        "side_a_device",
+        "side_a_type",
+        "side_a_name",
+        "side_b_device",
+        "side_b_type",
+        "side_b_name",
+        "type",
+        "status",
+        "label",
+        "length",
+        "length_unit",
+        "description",
     ];
     let rows = (0..built.links().len()).map(|index| {
         let row = schedule.row(index);
         let parts = [&row.part, &row.from.module, &row.to.module].into_iter().filter(|part| !part.is_empty());
         let parts: Vec<&str> = parts.map(String::as_str).collect();
-        let description = shortened(&plain(&format!("{} on {}", row.speed.port_speed(), parts.join(", "))), 200);
+        let description =
+            shortened(&plain(&format!("{} on {}", row.speed.port_speed(), parts.join(", "))), 200);
         let kind = slugs::cable(built.project.catalog(), &row).to_owned();
         let [length, unit] = row.metres.map(|metres| [trimmed(metres.0, 2), "m".into()]).unwrap_or_default();
         let side = || "dcim.interface".to_owned();
         let (from, to) = (row.from, row.to);
-        [from.device, side(), from.port, to.device, side(), to.port, kind, STATUS.into(), row.label, length, unit, description]
+        [
+            from.device,
+            side(),
+            from.port,
+            to.device,
+            side(),
+            to.port,
+            kind,
+            STATUS.into(),
+            row.label,
+            length,
+            unit,
+            description,
+        ]
     });
     table(HEADER, rows)
 }

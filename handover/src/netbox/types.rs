@@ -44,7 +44,8 @@ impl Types {
         let mut makers: BTreeMap<String, String> = BTreeMap::new();
         let place = |group: usize| {
             let (model, interfaces) = (built.model(group), interfaces(built, group));
-            let known = all.iter().zip(&ids).position(|(own, id)| *id == &model.id && own.interfaces == interfaces);
+            let known =
+                all.iter().zip(&ids).position(|(own, id)| *id == &model.id && own.interfaces == interfaces);
             known.unwrap_or_else(|| {
                 let vendor = name(&model.vendor, "Generic");
                 let manufacturer = makers.entry(slug(&vendor, "maker")).or_insert(vendor).clone();
@@ -103,15 +104,18 @@ fn interfaces(built: &Built, group: usize) -> Vec<Interface> {
     let mut interfaces = Vec::new();
     for bank in &hardware.banks {
         let fabric = bank.role.map_or(built.design.fabric_of(id), |role| built.design.fabric_for(id, role));
-        let spoken = fabric.map(|fabric| fabric.technology).into_iter().chain(bank.technologies.iter().copied());
+        let spoken =
+            fabric.map(|fabric| fabric.technology).into_iter().chain(bank.technologies.iter().copied());
         let native = |technology: Technology| Some((technology, bank.native_mode(technology)?));
         let Some((technology, mode)) = spoken.filter_map(native).next() else { continue };
         let ports = bank.cages.clone().flat_map(|cage| (0..mode.links).map(move |part| (cage, part)));
-        interfaces.extend(ports.filter_map(|(cage, part)| name_port(hardware, cage, mode, part)).map(|name| Interface {
-            name,
-            slug: slugs::interface(bank.bank.form, mode, technology),
-            is_management: bank.role == Some(Role::Management),
-        }));
+        interfaces.extend(ports.filter_map(|(cage, part)| name_port(hardware, cage, mode, part)).map(
+            |name| Interface {
+                name,
+                slug: slugs::interface(bank.bank.form, mode, technology),
+                is_management: bank.role == Some(Role::Management),
+            },
+        ));
     }
     interfaces
 }

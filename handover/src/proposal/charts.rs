@@ -37,8 +37,11 @@ pub fn plot(plot: &Plot) -> Markup {
 
 /// Each rack in its place, filled as far as its power is.
 pub fn floor(built: &Built, racks: &[RackSummary]) -> Markup {
-    let corner = |rack: &RackSummary| Point::new(f64::from(rack.position) * (RACK.x + 4.0), f64::from(rack.row) * (RACK.y + 16.0));
-    let area = Rect::around(racks.iter().map(|rack| Rect { origin: corner(rack), size: RACK })).unwrap_or_default();
+    let corner = |rack: &RackSummary| {
+        Point::new(f64::from(rack.position) * (RACK.x + 4.0), f64::from(rack.row) * (RACK.y + 16.0))
+    };
+    let area =
+        Rect::around(racks.iter().map(|rack| Rect { origin: corner(rack), size: RACK })).unwrap_or_default();
     let content = html! {
         @for rack in racks {
             @let height = (RACK.y - 18.0) * (rack.watts.0 / built.design.room.rack_watts.0).min(1.0);

@@ -23,7 +23,8 @@ const LIMITS: [&str; 3] = [
 impl Facts<'_> {
     /// Worst first.
     pub(super) fn findings(&self) -> impl Iterator<Item = &Finding> {
-        let mut all: Vec<&Finding> = self.built.analysis.summary.findings.iter().chain(&self.review.findings).collect();
+        let mut all: Vec<&Finding> =
+            self.built.analysis.summary.findings.iter().chain(&self.review.findings).collect();
         all.sort_by_key(|finding| finding.severity);
         all.into_iter()
     }
@@ -40,7 +41,10 @@ pub fn assumptions(facts: &Facts) -> Markup {
         cells![html! { b { (severity) } }, finding.message]
     });
     let lists = [
-        ("To confirm", design.assumptions.iter().filter_map(|own| explain_assumption(project, *own)).collect()),
+        (
+            "To confirm",
+            design.assumptions.iter().filter_map(|own| explain_assumption(project, *own)).collect(),
+        ),
         ("Departures from the reference design", departures(project)),
         ("Room to grow", cliffs(project).into_iter().map(|cliff| cliff.message).collect()),
         ("What the figures rest on", LIMITS.map(str::to_owned).to_vec()),
@@ -72,7 +76,8 @@ pub fn acceptance(facts: &Facts) -> Markup {
 }
 
 pub fn link(facts: &Facts) -> Markup {
-    let (project, address) = (Project { prices: None, ..facts.built.project.clone() }, &facts.settings.address);
+    let (project, address) =
+        (Project { prices: None, ..facts.built.project.clone() }, &facts.settings.address);
     let link = format!("{address}{}", write_link(&project, Some(&facts.built.analysis.summary.bom)));
     html! {
         div.whole {

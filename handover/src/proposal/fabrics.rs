@@ -18,7 +18,13 @@ pub fn chapter(facts: &Facts) -> Option<Markup> {
     let Built { design, analysis, .. } = *facts.built;
     let roce = analysis.summary.roce.iter().map(|sheet| {
         let marking = format!("{} to {}", sheet.ecn.min, sheet.ecn.max);
-        cells![design.title(sheet.group), thousands(sheet.mtu), sheet.priority, marking, sheet.headroom.to_string()]
+        cells![
+            design.title(sheet.group),
+            thousands(sheet.mtu),
+            sheet.priority,
+            marking,
+            sheet.headroom.to_string()
+        ]
     });
     let body = html! {
         p { "Oversubscription is a switch's bandwidth towards hosts over its bandwidth away from them: at 1:1 every host can send at full rate. "
@@ -35,13 +41,21 @@ pub fn chapter(facts: &Facts) -> Option<Markup> {
 
 fn fabric(built: &Built, fabric: &Fabric, figures: &FabricFigures) -> Markup {
     let (drawing, accent) = (Drawing::new(built, fabric, MOST_IN_A_ROW, CELL), colour(Some(fabric.role)));
-    let area = Rect { origin: Point::default(), size: drawing.size }.grown(Point::new(2.0, 2.0), Point::new(2.0, 2.0));
+    let area = Rect { origin: Point::default(), size: drawing.size }
+        .grown(Point::new(2.0, 2.0), Point::new(2.0, 2.0));
     let links = |links: &Tally| or_dash((links.links() > 0).then_some(links));
     let rows = built.design.switches(fabric.id).filter_map(|(group, _)| {
         let own = built.analysis.summary.figures.group(group.id)?;
-        let name = format!("{}: {}", group.name, built.model(built.design.group_index(group.id)?).full_name());
+        let name =
+            format!("{}: {}", group.name, built.model(built.design.group_index(group.id)?).full_name());
         let why = own.working.plain().iter().map(|step| format!("{step}. ")).collect::<String>();
-        Some(cells![remarked(name, why), thousands(own.count), links(&own.down), links(&own.up), or_dash(own.oversubscription)])
+        Some(cells![
+            remarked(name, why),
+            thousands(own.count),
+            links(&own.down),
+            links(&own.up),
+            or_dash(own.oversubscription)
+        ])
     });
     html! {
         div.whole {
@@ -68,6 +82,9 @@ fn sentence(built: &Built, fabric: &Fabric, figures: &FabricFigures) -> String {
     }
     text.extend(figures.oversubscription.map(|ratio| format!(" Its worst leaf is at {ratio}.")));
     text += &format!(" The bisection is {}.", figures.bisection);
-    let each = figures.per_gpu.iter().map(|own| format!(" Each GPU has {} for {} across the fabric.", own.across, own.role.label()));
+    let each = figures
+        .per_gpu
+        .iter()
+        .map(|own| format!(" Each GPU has {} for {} across the fabric.", own.across, own.role.label()));
     text + &each.collect::<String>()
 }

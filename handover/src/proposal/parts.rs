@@ -21,9 +21,17 @@ pub fn chapter(facts: &Facts) -> Markup {
         ("Cost", is_priced),
     ];
     let heads: Vec<&str> = columns.iter().filter(|(_, is_shown)| *is_shown).map(|(head, _)| *head).collect();
-    let shown = |line| row(quote, line).into_iter().zip(columns).filter(|(_, (_, is_shown))| *is_shown).map(|(cell, _)| cell).collect();
+    let shown = |line| {
+        row(quote, line)
+            .into_iter()
+            .zip(columns)
+            .filter(|(_, (_, is_shown))| *is_shown)
+            .map(|(cell, _)| cell)
+            .collect()
+    };
     let kinds = quote.lines.chunk_by(|left, right| left.line.kind == right.line.kind);
-    let rows = kinds.flat_map(|lines| [cells![lines[0].line.kind.plural()]].into_iter().chain(lines.iter().map(shown)));
+    let rows = kinds
+        .flat_map(|lines| [cells![lines[0].line.kind.plural()]].into_iter().chain(lines.iter().map(shown)));
     html! {
         @if is_priced { (totals(facts)) }
         (table(&heads, 1, rows))
@@ -47,7 +55,9 @@ fn row(quote: &Quote, priced: &QuoteLine) -> Vec<Markup> {
     let is_bought = priced.charged + priced.spares > 0;
     let price = match priced.unit_price {
         _ if !is_bought => String::new(),
-        Some(price) => estimated(price.exact(&quote.currency), priced.basis == Basis::Indicative(Grade::Estimate)),
+        Some(price) => {
+            estimated(price.exact(&quote.currency), priced.basis == Basis::Indicative(Grade::Estimate))
+        }
         None => "to be quoted".to_owned(),
     };
     cells![
@@ -56,7 +66,11 @@ fn row(quote: &Quote, priced: &QuoteLine) -> Vec<Markup> {
         count(priced.spares),
         count(line.later()),
         price,
-        if priced.discount > 0.0 { format!("{}%", trimmed(priced.discount * 100.0, 2)) } else { String::new() },
+        if priced.discount > 0.0 {
+            format!("{}%", trimmed(priced.discount * 100.0, 2))
+        } else {
+            String::new()
+        },
         priced.cost().filter(|_| is_bought).map(|cost| cost.exact(&quote.currency)).unwrap_or_default(),
     ]
 }
@@ -73,9 +87,12 @@ fn totals(facts: &Facts) -> Markup {
         (format!("Total over {years}"), Some(quote.multi_year())),
     ];
     let tile = |(label, total): (String, Option<Total<Money>>)| {
-        total.filter(|total| total.value.0 > 0.0).map(|total| (label, Money(total.value.0.round()).exact(&quote.currency), trust(&total)))
+        total
+            .filter(|total| total.value.0 > 0.0)
+            .map(|total| (label, Money(total.value.0.round()).exact(&quote.currency), trust(&total)))
     };
-    let is_indicative = quote.lines.iter().any(|line| line.charged > 0 && matches!(line.basis, Basis::Indicative(_)));
+    let is_indicative =
+        quote.lines.iter().any(|line| line.charged > 0 && matches!(line.basis, Basis::Indicative(_)));
     html! {
         (tiles(all.into_iter().filter_map(tile)))
         p.aside {

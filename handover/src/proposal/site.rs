@@ -17,17 +17,42 @@ pub fn chapter(facts: &Facts) -> Markup {
     let (total, plan) = (analysis.summary.bom.footprint, analysis.floor.plan(design, &analysis.map, 0));
     let known = |value: f64, shown: String| or_dash((value > 0.0).then_some(shown));
     let figures = [
-        ("Racks", thousands(total.racks), format!("of {} U, up to {} each", design.room.rack_units, design.room.rack_watts)),
-        ("Power, typical", known(total.typical.value.0, total.typical.value.to_string()), trust(&total.typical)),
-        ("Power, maximum", known(total.maximum.value.0, total.maximum.value.to_string()), trust(&total.maximum)),
-        ("Heat, maximum", known(total.maximum.value.0, format!("{} BTU/h", significant(total.btu_per_hour()))), trust(&total.maximum)),
-        ("Weight", known(total.kilograms.value, format!("{} kg", significant(total.kilograms.value))), trust(&total.kilograms)),
+        (
+            "Racks",
+            thousands(total.racks),
+            format!("of {} U, up to {} each", design.room.rack_units, design.room.rack_watts),
+        ),
+        (
+            "Power, typical",
+            known(total.typical.value.0, total.typical.value.to_string()),
+            trust(&total.typical),
+        ),
+        (
+            "Power, maximum",
+            known(total.maximum.value.0, total.maximum.value.to_string()),
+            trust(&total.maximum),
+        ),
+        (
+            "Heat, maximum",
+            known(total.maximum.value.0, format!("{} BTU/h", significant(total.btu_per_hour()))),
+            trust(&total.maximum),
+        ),
+        (
+            "Weight",
+            known(total.kilograms.value, format!("{} kg", significant(total.kilograms.value))),
+            trust(&total.kilograms),
+        ),
         ("Longest cable run", plan.longest.to_string(), "by the trays, with slack".to_owned()),
     ];
-    let groups = design.groups.iter().zip(&analysis.map.groups).filter(|(group, _)| group.ownership != Ownership::External);
+    let groups = design
+        .groups
+        .iter()
+        .zip(&analysis.map.groups)
+        .filter(|(group, _)| group.ownership != Ownership::External);
     let rows = groups.map(|(group, ports)| {
         let (model, count) = (&ports.hardware.model, ports.count());
-        let all = model.maximum_watts.as_ref().map(|watts| estimated(watts.value * count, watts.is_estimate()));
+        let all =
+            model.maximum_watts.as_ref().map(|watts| estimated(watts.value * count, watts.is_estimate()));
         cells![
             remarked(design.title(group.id), model.full_name()),
             thousands(count),

@@ -10,7 +10,8 @@ use super::layout::{bar, cells, estimated, or_dash, pairs, remarked, table};
 pub fn chapter(facts: &Facts) -> Option<Markup> {
     let review = &facts.review;
     let stages = review.path.iter().map(|stage| {
-        let [read, write] = stage.supply.map(|rate| or_dash(rate.map(|rate| estimated(rate, stage.is_estimate))));
+        let [read, write] =
+            stage.supply.map(|rate| or_dash(rate.map(|rate| estimated(rate, stage.is_estimate))));
         let load = stage.load.into_iter().flatten().reduce(f64::max).map_or(html! { "–" }, bar);
         cells![remarked(stage.part.title(), &stage.label), read, write, load]
     });

@@ -13,9 +13,14 @@ use crate::diagram::{cards, frame, scene};
 
 pub fn cover(facts: &Facts) -> Markup {
     let Built { project, analysis, .. } = *facts.built;
-    let people = [("Prepared for", &project.cover.customer), ("Prepared by", &project.cover.author), ("Date", &facts.settings.date)];
+    let people = [
+        ("Prepared for", &project.cover.customer),
+        ("Prepared by", &project.cover.author),
+        ("Date", &facts.settings.date),
+    ];
     let mut figures = headlines(project, &analysis.summary, &facts.quote, Some(&facts.checkpoint));
-    figures.retain(|figure| figure.value != NO_VALUE && !(figure.key == "cost" && facts.settings.hides_prices));
+    figures
+        .retain(|figure| figure.value != NO_VALUE && !(figure.key == "cost" && facts.settings.hides_prices));
     let scene = scene(facts.built);
     html! {
         header {
@@ -37,17 +42,22 @@ fn overview(facts: &Facts) -> String {
     let Built { project, design, analysis, .. } = *facts.built;
     let figures = &analysis.summary.figures;
     let of_kind = |kind: Kind| {
-        let groups = figures.groups.iter().enumerate().filter(|(index, _)| facts.built.model(*index).kind == kind);
-        let named = groups.map(|(index, group)| format!("{} × {}", thousands(group.count), facts.built.model(index).full_name()));
+        let groups =
+            figures.groups.iter().enumerate().filter(|(index, _)| facts.built.model(*index).kind == kind);
+        let named = groups.map(|(index, group)| {
+            format!("{} × {}", thousands(group.count), facts.built.model(index).full_name())
+        });
         Some(in_words(named.collect())).filter(|words| !words.is_empty())
     };
     let hosts = [
-        of_kind(Kind::GpuServer).map(|servers| format!("{} in {servers}", counted(figures.gpus, "GPU", "GPUs"))),
+        of_kind(Kind::GpuServer)
+            .map(|servers| format!("{} in {servers}", counted(figures.gpus, "GPU", "GPUs"))),
         of_kind(Kind::Storage).map(|nodes| format!("storage of {nodes}")),
         of_kind(Kind::CpuServer),
     ];
     let hosts = Some(in_words(hosts.into_iter().flatten().collect())).filter(|words| !words.is_empty());
-    let switches = figures.fabrics.iter().map(|own| own.switches.leaf + own.switches.spine + own.switches.core).sum();
+    let switches =
+        figures.fabrics.iter().map(|own| own.switches.leaf + own.switches.spine + own.switches.core).sum();
     let subject = match project.options.len() {
         1 => "This design".to_owned(),
         _ => format!("This design, {},", project.option_name(project.shown)),
@@ -59,6 +69,10 @@ fn overview(facts: &Facts) -> String {
         counted(switches, "switch", "switches"),
         counted(analysis.map.links.len() as u32, "link", "links"),
         counted(design.fabrics.len() as u32, "fabric", "fabrics"),
-        if open > 0 { format!(" {} to settle before ordering.", counted(open, "finding is left", "findings are left")) } else { String::new() },
+        if open > 0 {
+            format!(" {} to settle before ordering.", counted(open, "finding is left", "findings are left"))
+        } else {
+            String::new()
+        },
     )
 }

@@ -19,14 +19,16 @@ pub fn chapter(facts: &Facts) -> Option<Markup> {
     let Built { project, analysis, .. } = *facts.built;
     let healthy = &Scenario { failures: Vec::new(), ..project.scenario() };
     let is_studied = analysis.summary.figures.gpus <= MOST_GPUS_STUDIED;
-    let body = || html! {
-        p { "These figures are modelled, not measured. The model shares each link among its flows, and leaves out latency." }
-        (jobs(facts, healthy))
-        @for scenario in project.scenarios.iter().filter(|scenario| !scenario.failures.is_empty()) { (broken(facts, scenario)) }
-        @if is_studied {
-            @for study in [failures(facts, healthy), options(facts, healthy), swept(facts)].into_iter().flatten() { (study) }
-        } @else {
-            p.aside { "Above " (thousands(MOST_GPUS_STUDIED)) " GPUs the ranking of failures, the options and the sweep are not printed. The link at the end opens them." }
+    let body = || {
+        html! {
+            p { "These figures are modelled, not measured. The model shares each link among its flows, and leaves out latency." }
+            (jobs(facts, healthy))
+            @for scenario in project.scenarios.iter().filter(|scenario| !scenario.failures.is_empty()) { (broken(facts, scenario)) }
+            @if is_studied {
+                @for study in [failures(facts, healthy), options(facts, healthy), swept(facts)].into_iter().flatten() { (study) }
+            } @else {
+                p.aside { "Above " (thousands(MOST_GPUS_STUDIED)) " GPUs the ranking of failures, the options and the sweep are not printed. The link at the end opens them." }
+            }
         }
     };
     (!analysis.summary.has_errors() && !analysis.map.links.is_empty()).then(body)
@@ -38,10 +40,16 @@ fn jobs(facts: &Facts, scenario: &Scenario) -> Markup {
         Err(refusal) => return html! { p { "No job could be modelled. " (refusal.0) } },
     };
     let rows = outcome.traffic.iter().map(|job| {
-        let spread = job.spread.map(|(low, high)| format!("{low} to {high} over hash seeds")).unwrap_or_default();
+        let spread =
+            job.spread.map(|(low, high)| format!("{low} to {high} over hash seeds")).unwrap_or_default();
         let time = if job.stranded > 0 { "Stalls".to_owned() } else { or_dash(job.worst_seconds) };
         let limit = or_dash(job.bottleneck.as_ref().map(|limit| &limit.sentence));
-        cells![remarked(&job.title, job.bytes.to_string()), limit, remarked(time, spread), or_dash(job.bus_bytes_per_second)]
+        cells![
+            remarked(&job.title, job.bytes.to_string()),
+            limit,
+            remarked(time, spread),
+            or_dash(job.bus_bytes_per_second)
+        ]
     });
     table(&["Job", "What limits it", "Time", "Bus bandwidth"], 2, rows)
 }
@@ -61,9 +69,14 @@ fn broken(facts: &Facts, scenario: &Scenario) -> Markup {
 }
 
 fn failures(facts: &Facts, scenario: &Scenario) -> Option<Markup> {
-    let ranking = rank(facts.built.project, facts.built.analysis, scenario, Effort::Shortcuts, &mut |_, _| {}).ok()?;
+    let ranking =
+        rank(facts.built.project, facts.built.analysis, scenario, Effort::Shortcuts, &mut |_, _| {}).ok()?;
     let rows = ranking.failures.iter().take(MOST_FAILURES).map(|row| {
-        let left = if row.impact.is_storage_offline { html! { "–" } } else { bar(row.impact.bandwidth_kept) };
+        let left = if row.impact.is_storage_offline {
+            html! { "–" }
+        } else {
+            bar(row.impact.bandwidth_kept)
+        };
         cells![row.title, row.impact.sentence, thousands(row.count), left]
     });
     Some(html! {
@@ -79,15 +92,19 @@ fn is_shown(facts: &Facts, reading: &Reading) -> bool {
 
 fn options(facts: &Facts, scenario: &Scenario) -> Option<Markup> {
     let project = facts.built.project;
-    let mut options: Vec<(String, Project)> = Some(project.each_option()).filter(|options| options.len() > 1)?;
+    let mut options: Vec<(String, Project)> =
+        Some(project.each_option()).filter(|options| options.len() > 1)?;
     options[..=project.shown].rotate_right(1);
     options.truncate(MOST_COMPARED);
     let columns = compare(&options, scenario, &mut |_, _| {}).ok()?.options;
-    let heads: Vec<&str> = ["Figure"].into_iter().chain(columns.iter().map(|own| own.name.as_str())).collect();
+    let heads: Vec<&str> =
+        ["Figure"].into_iter().chain(columns.iter().map(|own| own.name.as_str())).collect();
     let readings = Reading::union(columns.iter().map(|own| &own.readings));
     let rows = readings.into_iter().filter(|first| is_shown(facts, first)).map(|first| {
         let each = columns.iter().map(|column| match Reading::find(&column.readings, &first.key) {
-            Some(own) if matches!(own.unit, Unit::Money(_) | Unit::Watts) => remarked(own.shown(), &own.remark),
+            Some(own) if matches!(own.unit, Unit::Money(_) | Unit::Watts) => {
+                remarked(own.shown(), &own.remark)
+            }
             own => html! { (or_dash(own.map(Reading::shown))) },
         });
         cells![first.label].into_iter().chain(each).collect()

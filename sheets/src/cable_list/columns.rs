@@ -4,7 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::table::Row;
 
-const SIDES: [&str; 2] = ["a from source src local near start 1", "b z to destination dest dst remote peer far target neighbor neighbour 2"];
+const SIDES: [&str; 2] = [
+    "a from source src local near start 1",
+    "b z to destination dest dst remote peer far target neighbor neighbour 2",
+];
 /// Words of a heading that say nothing by themselves.
 const FILLERS: &str = "side end name id";
 
@@ -54,7 +57,11 @@ impl Columns {
 
     /// The titles of the columns that a list needs and this lacks.
     pub fn missing(&self) -> Vec<&'static str> {
-        Meaning::CHOSEN[..4].iter().filter(|(own, _)| self.get(*own).is_none()).map(|(_, title)| *title).collect()
+        Meaning::CHOSEN[..4]
+            .iter()
+            .filter(|(own, _)| self.get(*own).is_none())
+            .map(|(_, title)| *title)
+            .collect()
     }
 
     pub(super) fn of(header: &Row) -> Self {
@@ -63,11 +70,14 @@ impl Columns {
             let words = words(&cell.text);
             let is_side = |word: &String, side: usize| SIDES[side].split(' ').any(|known| known == word);
             let stated = (0..2).find(|side| words.iter().any(|word| is_side(word, *side)));
-            let is_idle = |word: &String| is_side(word, 0) || is_side(word, 1) || FILLERS.split(' ').any(|known| known == word);
+            let is_idle = |word: &String| {
+                is_side(word, 0) || is_side(word, 1) || FILLERS.split(' ').any(|known| known == word)
+            };
             let rest: Vec<&str> = words.iter().filter(|word| !is_idle(word)).map(String::as_str).collect();
             // Headings with no side, as in “Host, Port, Switch, Port”, take the sides in turn.
             let sides = stated.map_or(0..2, |side| side..side + 1);
-            let mut meanings = sides.filter_map(|side| meaning(&rest.join(" "), side, stated.is_some(), &words));
+            let mut meanings =
+                sides.filter_map(|side| meaning(&rest.join(" "), side, stated.is_some(), &words));
             if let Some(meaning) = meanings.find(|meaning| columns.get(*meaning).is_none()) {
                 columns.set(meaning, Some(*column));
             }
@@ -88,7 +98,11 @@ fn words(heading: &str) -> Vec<String> {
         spaced.extend(starts_word.then_some(' ').into_iter().chain(letter.to_lowercase()));
         last = letter;
     }
-    spaced.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_owned).collect()
+    spaced
+        .split(|letter: char| !letter.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .map(str::to_owned)
+        .collect()
 }
 
 fn meaning(rest: &str, side: usize, has_side: bool, words: &[String]) -> Option<Meaning> {
@@ -96,8 +110,11 @@ fn meaning(rest: &str, side: usize, has_side: bool, words: &[String]) -> Option<
         // NetBox's import file calls the port `side_a_name`.
         "" if words.len() == 3 && (&*words[0], &*words[2]) == ("side", "name") => Meaning::Port(side),
         "" if has_side => Meaning::Device(side),
-        "device" | "node" | "host" | "hostname" | "switch" | "server" | "system" | "equipment" => Meaning::Device(side),
-        "port" | "interface" | "intf" | "termination" | "switch port" | "host port" | "server port" | "device port" => Meaning::Port(side),
+        "device" | "node" | "host" | "hostname" | "switch" | "server" | "system" | "equipment" => {
+            Meaning::Device(side)
+        }
+        "port" | "interface" | "intf" | "termination" | "switch port" | "host port" | "server port"
+        | "device port" => Meaning::Port(side),
         "model" | "device type" | "device model" => Meaning::Model(side),
         "role" | "device role" => Meaning::Function(side),
         "type" if has_side => Meaning::Function(side),

@@ -37,39 +37,72 @@ pub struct CableList {
 /// `own` are the user's models, which the list and the answers may name.
 pub fn read(bytes: &[u8], own: &[Model], choices: &Choices) -> Result<CableList, Refusal> {
     // Any wide row may be a header, since the user can say what its columns mean.
-    let tables = table::read(bytes, Subject { noun: "cable list", is_header: |row| columns::is_header(row) || row.width == 0 && row.cells.len() >= 4 })?;
-    let starts = tables.iter().flat_map(|table| (0..table.rows.len().min(ROWS_BEFORE_HEADER)).map(|start| &table.rows[start..]));
-    let likeliest = starts.rev().max_by_key(|rows| (columns::is_header(&rows[0]), rows[0].cells.len().min(4)));
+    let tables = table::read(
+        bytes,
+        Subject {
+            noun: "cable list",
+            is_header: |row| columns::is_header(row) || row.width == 0 && row.cells.len() >= 4,
+        },
+    )?;
+    let starts = tables
+        .iter()
+        .flat_map(|table| (0..table.rows.len().min(ROWS_BEFORE_HEADER)).map(|start| &table.rows[start..]));
+    let likeliest =
+        starts.rev().max_by_key(|rows| (columns::is_header(&rows[0]), rows[0].cells.len().min(4)));
     let Some((header, rows)) = likeliest.and_then(<[Row]>::split_first) else {
         return Err(Refusal("The cable list is empty.".into()));
     };
-    let headings: Vec<(usize, String)> = header.cells.iter().map(|(column, cell)| (*column, cell.text.clone())).collect();
-    let listed = || headings.iter().take(40).map(|(_, text)| format!("“{text}”")).collect::<Vec<_>>().join(", ");
+    let headings: Vec<(usize, String)> =
+        header.cells.iter().map(|(column, cell)| (*column, cell.text.clone())).collect();
+    let listed =
+        || headings.iter().take(40).map(|(_, text)| format!("“{text}”")).collect::<Vec<_>>().join(", ");
     let mut columns = Columns::of(header);
     for (meaning, wanted) in &choices.columns {
-        let found = headings.iter().find(|(_, text)| text.eq_ignore_ascii_case(wanted)).map(|(column, _)| *column);
+        let found =
+            headings.iter().find(|(_, text)| text.eq_ignore_ascii_case(wanted)).map(|(column, _)| *column);
         if found.is_none() && !wanted.is_empty() {
-            return Err(Refusal(format!("The cable list has no column “{wanted}”. Its headings are {}.", listed())));
+            return Err(Refusal(format!(
+                "The cable list has no column “{wanted}”. Its headings are {}.",
+                listed()
+            )));
         }
         columns.set(*meaning, found);
     }
     let survey = match &columns.missing()[..] {
         [] => read_rows((header, rows), &columns, own, choices),
-        missing => Err(Refusal(format!("Say which columns hold: {}. The headings are {}.", missing.join(", "), listed()))),
+        missing => Err(Refusal(format!(
+            "Say which columns hold: {}. The headings are {}.",
+            missing.join(", "),
+            listed()
+        ))),
     };
     Ok(CableList { headings, columns, survey })
 }
 
-fn read_rows((header, rows): (&Row, &[Row]), columns: &Columns, own: &[Model], choices: &Choices) -> Result<Survey, Refusal> {
+fn read_rows(
+    (header, rows): (&Row, &[Row]),
+    columns: &Columns,
+    own: &[Model],
+    choices: &Choices,
+) -> Result<Survey, Refusal> {
     let (mut cables, mut problems) = (Vec::new(), Vec::new());
     let repeats_header = |row: &Row| row.cells.iter().all(|(column, cell)| header.text(*column) == cell.text);
     for row in rows {
-        let read = if repeats_header(row) { Err("It repeats the header.".to_owned()) } else { rows::cables(row, header, columns) };
+        let read = if repeats_header(row) {
+            Err("It repeats the header.".to_owned())
+        } else {
+            rows::cables(row, header, columns)
+        };
         match read {
             Ok(read) => cables.extend(read),
             Err(message) => problems.push(Problem { row: row.number, message }),
         }
     }
     let name: String = choices.name.trim().chars().take(200).collect();
-    survey(if name.is_empty() { "Imported network" } else { &name }, (&cables, problems), own, &choices.answers)
+    survey(
+        if name.is_empty() { "Imported network" } else { &name },
+        (&cables, problems),
+        own,
+        &choices.answers,
+    )
 }

@@ -16,17 +16,28 @@ pub fn cables(row: &Row, header: &Row, columns: &Columns) -> Result<Vec<Cable>, 
     if row.cells.keys().any(|column| header.width > 0 && *column >= header.width) {
         return Err("It has more cells than the header. A name with a comma needs quotation marks.".into());
     }
-    let empty = Meaning::CHOSEN[..4].iter().filter(|(meaning, _)| matches!(text(*meaning), "" | "—" | "-" | "a date"));
-    if let Some(titles) = empty.map(|(_, title)| (*title).to_owned()).reduce(|all, title| format!("{all}, {title}")) {
+    let empty = Meaning::CHOSEN[..4]
+        .iter()
+        .filter(|(meaning, _)| matches!(text(*meaning), "" | "—" | "-" | "a date"));
+    if let Some(titles) =
+        empty.map(|(_, title)| (*title).to_owned()).reduce(|all, title| format!("{all}, {title}"))
+    {
         return Err(format!("These are empty, or were turned into dates: {titles}."));
     }
-    let kinds = [Meaning::CableType, Meaning::Function(0), Meaning::Function(1), Meaning::Port(0), Meaning::Port(1)];
-    if kinds.iter().map(|kind| text(*kind).to_lowercase()).any(|kind| kind.contains("power") || kind.contains("console")) {
+    let kinds =
+        [Meaning::CableType, Meaning::Function(0), Meaning::Function(1), Meaning::Port(0), Meaning::Port(1)];
+    if kinds
+        .iter()
+        .map(|kind| text(*kind).to_lowercase())
+        .any(|kind| kind.contains("power") || kind.contains("console"))
+    {
         return Err("It is a power or console cable.".into());
     }
-    let gbps = speed(text(Meaning::Speed), columns.get(Meaning::Speed).map_or("", |column| header.text(column)))?;
+    let gbps =
+        speed(text(Meaning::Speed), columns.get(Meaning::Speed).map_or("", |column| header.text(column)))?;
     let [near, far] = [0, 1].map(|side| {
-        let lanes = [Meaning::Cage(side), Meaning::FirstLane(side), Meaning::LastLane(side)].map(|own| text(own).parse::<u16>().unwrap_or(0));
+        let lanes = [Meaning::Cage(side), Meaning::FirstLane(side), Meaning::LastLane(side)]
+            .map(|own| text(own).parse::<u16>().unwrap_or(0));
         let end = Termination {
             function: text(Meaning::Function(side)).to_owned(),
             model: text(Meaning::Model(side)).to_owned(),
@@ -46,17 +57,30 @@ pub fn cables(row: &Row, header: &Row, columns: &Columns) -> Result<Vec<Cable>, 
         _ => side[leg].clone(),
     };
     let fabric = text(Meaning::Fabric);
-    Ok((0..legs).map(|leg| Cable { row: row.number, ends: [end(&near, leg), end(&far, leg)], gbps, fabric: fabric.to_owned() }).collect())
+    Ok((0..legs)
+        .map(|leg| Cable {
+            row: row.number,
+            ends: [end(&near, leg), end(&far, leg)],
+            gbps,
+            fabric: fabric.to_owned(),
+        })
+        .collect())
 }
 
 fn terminations(devices: &str, ports: &str, like: &Termination) -> Result<Vec<Termination>, String> {
-    let each = |text: &str| text.split(',').map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()).collect::<Vec<_>>();
+    let each = |text: &str| {
+        text.split(',').map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()).collect::<Vec<_>>()
+    };
     let ports = each(ports);
     let devices = if ports.len() > 1 { each(devices) } else { vec![devices.to_owned()] };
     if ports.is_empty() || devices.len() != 1 && devices.len() != ports.len() {
         return Err(format!("Its {} ports cannot be dealt to {} devices.", ports.len(), devices.len()));
     }
-    Ok(ports.into_iter().zip(devices.into_iter().cycle()).map(|(port, device)| Termination { device, port, ..like.clone() }).collect())
+    Ok(ports
+        .into_iter()
+        .zip(devices.into_iter().cycle())
+        .map(|(port, device)| Termination { device, port, ..like.clone() })
+        .collect())
 }
 
 /// A bare number is in the unit that the heading names, or else in Gb/s.

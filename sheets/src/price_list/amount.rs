@@ -30,7 +30,10 @@ impl Amount {
                 with_point: Some(number.abs()),
                 with_comma: Some(number.abs()),
                 is_negative: number < 0.0,
-                marks: currency::in_format(&cell.format).iter().filter_map(|sign| currency::meanings(sign, expected)).collect(),
+                marks: currency::in_format(&cell.format)
+                    .iter()
+                    .filter_map(|sign| currency::meanings(sign, expected))
+                    .collect(),
             }),
             None => Self::parse(&cell.text, expected),
         };

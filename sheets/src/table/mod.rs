@@ -28,9 +28,9 @@ pub fn read(bytes: &[u8], subject: Subject) -> Result<Vec<Table>, Refusal> {
     match bytes {
         _ if bytes.len() > LARGEST_INPUT => Err(Refusal(format!("The {noun} is larger than 32 MiB."))),
         [b'P', b'K', 3, 4, ..] => xlsx::read(bytes, subject),
-        [0xD0, 0xCF, 0x11, 0xE0, ..] => {
-            Err(Refusal(format!("The {noun} is an old xls workbook, or has a password. Save it as xlsx or CSV.")))
-        }
+        [0xD0, 0xCF, 0x11, 0xE0, ..] => Err(Refusal(format!(
+            "The {noun} is an old xls workbook, or has a password. Save it as xlsx or CSV."
+        ))),
         _ => Ok(vec![text::read(bytes, subject)?]),
     }
 }

@@ -1,11 +1,15 @@
 //! Modal dialogs, one at a time.
 
+mod cable_list;
+mod controls;
+mod device_type;
 mod devices;
-mod files;
+mod export;
 mod fio;
 mod library;
 mod open;
 mod prices;
+mod share;
 mod start;
 
 use closplan_core::format::LARGEST_INPUT;
@@ -14,6 +18,7 @@ use leptos::prelude::*;
 use super::figures;
 use crate::keyboard::SHORTCUTS;
 use crate::state::{Dialog, State};
+use controls::{left_out, typed};
 
 pub fn dialog(state: State) -> AnyView {
     let shown = Memo::new(move |_| state.dialog.get());
@@ -30,10 +35,12 @@ fn frame(state: State, dialog: Dialog) -> AnyView {
     let (title, class, content) = match dialog {
         Dialog::New => ("New design".to_owned(), "wide", start::start(state)),
         Dialog::Open => ("Open a design".to_owned(), "medium", open::open(state)),
-        Dialog::Export => ("Export".to_owned(), "", files::export(state)),
-        Dialog::Share => ("Share link".to_owned(), "", files::share(state)),
+        Dialog::Export => ("Export".to_owned(), "wide", export::export(state)),
+        Dialog::Share => ("Share link".to_owned(), "", share::share(state)),
         Dialog::Prices => ("Import prices".to_owned(), "wide", prices::import(state)),
         Dialog::Fio => ("Import fio results".to_owned(), "wide", fio::import(state)),
+        Dialog::CableList => ("Import a cable list".to_owned(), "wide", cable_list::import(state)),
+        Dialog::DeviceType => ("Import a device type".to_owned(), "wide", device_type::import(state)),
         Dialog::Help => ("Help and keys".to_owned(), "", help()),
         Dialog::Devices(id) => ("Each device".to_owned(), "full", devices::devices(state, id)),
     };

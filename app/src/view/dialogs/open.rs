@@ -7,8 +7,9 @@ use leptos::prelude::*;
 
 use super::library::library;
 use super::{fault, file_input};
-use crate::state::State;
+use crate::state::{Dialog, State};
 use crate::store::BrowserStore;
+use crate::view::button;
 
 pub fn open(state: State) -> AnyView {
     let (message, link) = (RwSignal::new(None), RwSignal::new(String::new()));
@@ -44,6 +45,8 @@ pub fn open(state: State) -> AnyView {
             <button type="submit">"Open the link"</button>
         </form>
         {fault(message)}
+        <h3>"From a network that is built"</h3>
+        <p>{button("Import a cable list", move || state.dialog.set(Some(Dialog::CableList)))}</p>
         {library(state)}
     }
     .into_any()

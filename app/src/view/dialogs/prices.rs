@@ -5,7 +5,8 @@ use closplan_core::units::counted;
 use closplan_editor::forms::adopt_prices;
 use leptos::prelude::*;
 
-use super::{fault, file_input};
+use super::{fault, file_input, left_out};
+use crate::request::Request;
 use crate::state::State;
 
 pub fn import(state: State) -> AnyView {
@@ -13,7 +14,7 @@ pub fn import(state: State) -> AnyView {
     let read = move |bytes: Vec<u8>| {
         preview.set(None);
         is_reading.set(true);
-        state.read_price_list(&bytes, move |result| {
+        state.read_in_worker::<PricePreview>(&Request::ReadPrices, &bytes, move |result| {
             is_reading.try_set(false);
             message.try_set(result.as_ref().err().map(|refusal| refusal.0.clone()));
             preview.try_set(result.ok());
@@ -37,12 +38,7 @@ fn review(state: State, preview: PricePreview) -> AnyView {
         let message = format!("The list is in {currency}, and your prices are in {}. Set the currency in the BOM view, then import it again.", prices.currency);
         view! { <p class="banner" role="alert">{message}</p> }
     });
-    let problems = preview
-        .problems
-        .iter()
-        .map(|problem| view! { <li class="fault">{format!("Row {}: {}", problem.row, problem.message)}</li> })
-        .collect_view();
-    let skipped = (!preview.problems.is_empty()).then(|| view! { <h3>{format!("{} left out", counted(preview.problems.len() as u32, "row is", "rows are"))}</h3> });
+    let problems = left_out(&preview.problems);
     let rows = preview.prices.iter().map(|row| {
         let earlier = prices.parts.get(&row.part).map(|price| price.exact(&prices.currency));
         view! { <tr><td>{row.row}</td><td>{row.description.clone()}</td><td class="number absent">{earlier}</td><td class="number">{row.price.exact(&currency)}</td></tr> }
@@ -60,8 +56,7 @@ fn review(state: State, preview: PricePreview) -> AnyView {
     view! {
         {caution}
         <div class="preview" tabindex="0">
-            {skipped}
-            <ul>{problems}</ul>
+            {problems}
             <table>
                 <thead><tr><th scope="col">"Row"</th><th scope="col">"Part"</th><th scope="col" class="number">"Replaces"</th><th scope="col" class="number">"Price"</th></tr></thead>
                 <tbody>{rows}</tbody>

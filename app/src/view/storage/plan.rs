@@ -46,6 +46,6 @@ fn gate(state: State, gate: &Gate) -> AnyView {
 }
 
 fn download(state: State, label: &str, name: String, text: String) -> AnyView {
-    let start = move |_| browser::download(&name, "application/octet-stream", text.as_bytes());
+    let start = move |_| browser::download_text(&name, &text);
     view! { <button type="button" disabled=move || !state.results.is_fresh(Job::Storage) on:click=start>{label.to_owned()}</button> }.into_any()
 }

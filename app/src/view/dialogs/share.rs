@@ -1,4 +1,4 @@
-//! Exporting and sharing.
+//! The share link.
 
 use closplan_core::document::Prices;
 use closplan_core::format::write_link;
@@ -15,29 +15,8 @@ use crate::state::State;
 use crate::store::BrowserStore;
 use crate::view::button;
 
-pub fn export(state: State) -> AnyView {
-    let entry = move |name: &'static str, detail: &'static str, waits: bool, download: fn(State)| {
-        let is_waiting = move || waits && !state.results.is_fresh(Job::Summary);
-        let start = move |_| {
-            download(state);
-            state.dialog.set(None);
-        };
-        view! { <li><button type="button" class="entry" disabled=is_waiting on:click=start><b>{name}</b><small>{detail}</small></button></li> }
-    };
-    view! {
-        <ul class="entries">
-            {entry("Design file", "JSON that opens here and on the command line. It outlasts this browser's storage, and keeps the catalog entries that it uses.", false, State::download_design)}
-            {entry("Workbook", "An xlsx file with the summary, the bill of materials and the cables, and live formulas.", true, State::download_workbook)}
-            {entry("Bill of materials", "CSV, one row a part.", true, State::download_parts)}
-            {entry("Cable schedule", "CSV, one row a link.", true, State::download_cables)}
-        </ul>
-        {price_choice(state)}
-    }
-    .into_any()
-}
-
 /// Offered only where there are prices to let out.
-fn price_choice(state: State) -> Option<AnyView> {
+pub fn price_choice(state: State) -> Option<AnyView> {
     let has_prices =
         state.priced.read_untracked().prices.as_ref().is_some_and(|prices| *prices != Prices::default());
     has_prices.then(|| {
@@ -52,8 +31,7 @@ fn price_choice(state: State) -> Option<AnyView> {
 }
 
 pub fn share(state: State) -> AnyView {
-    let is_local = window().location().protocol().is_ok_and(|protocol| protocol == "file:");
-    let base = RwSignal::new(if is_local { chosen_base() } else { browser::address() });
+    let base = RwSignal::new(link_address());
     let link = Memo::new(move |_| {
         let summary = state.results.summary.get();
         let bom = state.results.is_fresh(Job::Summary).then_some(&summary.bom);
@@ -87,15 +65,22 @@ pub fn share(state: State) -> AnyView {
         <p>"The whole design is in the link, as it is now. No server sees it, and it opens as the reader's own copy."</p>
         <div class="inline"><input readonly aria-label="Link" prop:value=link />{button("Copy", copy)}</div>
         <p class="hint" role="status">{status}</p>
-        {is_local.then(|| base_choice(base))}
+        {is_local().then(|| base_choice(base))}
         {price_choice(state)}
         {caution}
     }
     .into_any()
 }
 
-/// The user's choice, or else the one that the file was built with.
-fn chosen_base() -> String {
+fn is_local() -> bool {
+    window().location().protocol().is_ok_and(|protocol| protocol == "file:")
+}
+
+/// Where links point. In the single file that is the user's choice, or else the one that it was built with.
+pub fn link_address() -> String {
+    if !is_local() {
+        return browser::address();
+    }
     let built_in =
         || document().query_selector("meta[name='closplan-address']").ok()??.get_attribute("content");
     let chosen = BrowserStore::new().read(ADDRESS_KEY).or_else(built_in);

@@ -1,0 +1,16 @@
+//! What the page asks of the worker that reads and writes files.
+
+use closplan_handover::{Format, Settings};
+use closplan_sheets::cable_list::Choices;
+use serde::{Deserialize, Serialize};
+
+/// Each comes with a project. One that reads comes with a file too, and is answered with a result in JSON.
+/// One that writes is answered with bytes, or with a refusal in JSON.
+#[derive(Serialize, Deserialize)]
+pub enum Request {
+    WriteWorkbook,
+    Write(Format, Settings),
+    ReadPrices,
+    ReadDeviceType,
+    ReadCables(Choices),
+}

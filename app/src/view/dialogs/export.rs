@@ -1,0 +1,99 @@
+//! Every file that can be made from the design.
+
+use closplan_editor::forms::Topic;
+use closplan_editor::jobs::Job;
+use closplan_handover::{Format, Settings};
+use leptos::prelude::*;
+
+use super::share::{link_address, price_choice};
+use super::typed;
+use crate::browser;
+use crate::request::Request;
+use crate::state::State;
+use crate::view::form::form;
+
+pub fn export(state: State) -> AnyView {
+    let settings =
+        RwSignal::new(Settings { date: browser::today(), address: link_address(), ..Settings::default() });
+    let entry = move |name: &'static str, detail: &'static str, waits: bool, download: Box<dyn Fn(State)>| {
+        let is_waiting = move || waits && !state.results.is_fresh(Job::Summary);
+        let start = move |_| {
+            download(state);
+            state.dialog.set(None);
+        };
+        view! { <li><button type="button" class="entry" disabled=is_waiting on:click=start><b>{name}</b><small>{detail}</small></button></li> }.into_any()
+    };
+    let written = move |name, detail, format: Format, ending| {
+        entry(
+            name,
+            detail,
+            true,
+            Box::new(move |state| state.download_written(Request::Write(format, settings.get()), ending)),
+        )
+    };
+    let customer = vec![
+        written(
+            "Proposal",
+            "One HTML file, ready to send or to print as a PDF.",
+            Format::Proposal,
+            "-proposal.html",
+        ),
+        entry(
+            "Workbook",
+            "The summary, the bill of materials and the cables, with live formulas.",
+            true,
+            Box::new(State::download_workbook),
+        ),
+        written("Diagram as SVG", "Sharp at any size.", Format::Svg, ".svg"),
+        written("Diagram as PNG", "For slides and chat.", Format::Svg, ".png"),
+        written("Diagram for draw.io", "Editable, with a page for each fabric.", Format::Drawio, ".drawio"),
+    ];
+    let build = vec![
+        entry("Bill of materials", "CSV, one row a part.", true, Box::new(State::download_parts)),
+        entry("Cable schedule", "CSV, one row a link.", true, Box::new(State::download_cables)),
+        written("NetBox", "Import files in order, as one archive.", Format::Netbox, "-netbox.zip"),
+        written("Topology DOT", "For NVIDIA Air and Cumulus PTM.", Format::Dot, "-topology.dot"),
+        written("Slurm", "A topology.conf of stripes and pods.", Format::Slurm, "-topology.conf"),
+        written(
+            "containerlab",
+            "A slice of the design, with its port names.",
+            Format::Containerlab,
+            ".clab.yml",
+        ),
+    ];
+    let keep = entry(
+        "Design file",
+        "JSON that opens here and on the command line, and keeps the catalog entries that it uses.",
+        false,
+        Box::new(State::download_design),
+    );
+    let image = move |label, own: fn(&mut Settings) -> &mut String| {
+        typed(label, String::new(), "The tool's own", move |text| *own(&mut settings.write()) = text)
+    };
+    view! {
+        <div class="columns exports">
+            <section aria-label="For the customer">
+                <h3>"For the customer"</h3>
+                {form(state, Topic::Cover)}
+                <label class="choice">
+                    <input type="checkbox" checked on:change=move |event| settings.write().hides_prices = !event_target_checked(&event) />
+                    <span>"Show prices in the proposal"</span>
+                </label>
+                {price_choice(state)}
+                <ul class="entries">{customer}</ul>
+            </section>
+            <section aria-label="For the build">
+                <h3>"For the build"</h3>
+                <ul class="entries">{build}</ul>
+                <details>
+                    <summary>"Images for Air and containerlab"</summary>
+                    {image("Switch image", |settings| &mut settings.switch_image)}
+                    {image("Host image", |settings| &mut settings.host_image)}
+                </details>
+                <h3>"To keep"</h3>
+                <ul class="entries">{keep}</ul>
+            </section>
+        </div>
+    }
+    .into_any()
+}
