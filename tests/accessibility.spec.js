@@ -22,6 +22,7 @@ for (const colorScheme of ["light", "dark"]) {
         () => planner.button("Cables").click(),
         () => planner.button("Open").click().then(() => planner.button("Versions").click()),
         () => planner.button("Close").click().then(() => planner.button("New").click()),
+        () => planner.button("Close").click().then(() => planner.button("Export").click()),
       ];
       for (const step of steps) {
         await step();

@@ -1,7 +1,6 @@
 // Times the what-if questions from the page's message to the worker's answer. It asserts no time.
 
-import { execFileSync } from "node:child_process";
-
+import { projectOf } from "./support/command.js";
 import { expect, test } from "./support/planner.js";
 
 const RUNS = 5;
@@ -18,13 +17,6 @@ const WORK = {
   "All single failures": ["Rank", {}],
   "Search, whole catalog": ["Search", {}],
 };
-
-function design(brief) {
-  const file = execFileSync(process.env.CLOSPLAN, ["new", "-"], { input: JSON.stringify(brief) });
-  const project = JSON.parse(file);
-  ["format", "version", "catalog", "bom"].forEach((key) => delete project[key]);
-  return project;
-}
 
 /** Runs in the page. Each run has a new worker, which has opened the design with nothing failed, as the view does. */
 async function timeOnce([project, changes, question]) {
@@ -47,7 +39,7 @@ test("1,024 GPUs with max-min", async ({ planner }) => {
   const rows = [["Work", ...Object.keys(BRIEFS)]];
   for (const [name, [question, changes]] of Object.entries(WORK)) {
     const row = [name];
-    for (const project of Object.values(BRIEFS).map(design)) {
+    for (const project of Object.values(BRIEFS).map(projectOf)) {
       const times = [];
       while (times.length < RUNS) {
         const { milliseconds, isAnswered } = await planner.page.evaluate(timeOnce, [project, changes, question]);

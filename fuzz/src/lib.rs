@@ -13,7 +13,7 @@ pub struct Reader {
     pub seeds: fn() -> Vec<Vec<u8>>,
 }
 
-pub const READERS: [Reader; 11] = [
+pub const READERS: [Reader; 13] = [
     Reader { name: "file", read: readers::design, seeds: seeds::files },
     Reader { name: "link", read: readers::link, seeds: seeds::links },
     Reader { name: "brief", read: readers::brief, seeds: seeds::briefs },
@@ -24,6 +24,8 @@ pub const READERS: [Reader; 11] = [
     Reader { name: "fio", read: readers::fio, seeds: seeds::fio },
     Reader { name: "prices", read: readers::prices, seeds: seeds::price_lists },
     Reader { name: "sheet", read: readers::sheet, seeds: seeds::sheets },
+    Reader { name: "cables", read: readers::cables, seeds: seeds::cable_lists },
+    Reader { name: "device-type", read: readers::device_type, seeds: seeds::device_types },
     Reader { name: "typed", read: readers::typed, seeds: seeds::typed },
 ];
 

@@ -20,7 +20,8 @@ use closplan_core::{Analysis, Refusal, analyse, typed};
 use closplan_editor::canvas::Layout;
 use closplan_editor::library::{self, Store};
 use closplan_editor::pricing;
-use closplan_sheets::read_price_list;
+use closplan_handover::{Format, Settings, device_type};
+use closplan_sheets::{cable_list, read_price_list};
 use zip::write::SimpleFileOptions;
 
 /// Larger designs are read but not built, to keep the tries quick.
@@ -54,6 +55,9 @@ fn build(project: Project) {
     Quote::new(&analysis.summary.bom, &project.terms, &project.prices.clone().unwrap_or_default())
         .to_csv(project.design());
     cables_csv(project.design(), &analysis);
+    for format in [Format::Svg, Format::Drawio, Format::Containerlab, Format::Slurm] {
+        let _ = closplan_handover::write(format, &project, &analysis, &Settings::default());
+    }
     review(&project, &analysis, &simulate(&project, &analysis, &Scenario::checkpoint()));
     let _ = simulate(&project, &analysis, &Scenario { seeds: 1, ..project.scenario() });
 }
@@ -148,6 +152,16 @@ pub fn sheet(bytes: &[u8]) -> bool {
         let _ = writer.write_all(if part.is_empty() { bytes } else { part.as_bytes() });
     }
     prices(&writer.finish().expect("it is in memory").into_inner())
+}
+
+pub fn cables(bytes: &[u8]) -> bool {
+    let survey = cable_list::read(bytes, &[], &cable_list::Choices::default()).and_then(|list| list.survey);
+    survey.map(|survey| build(survey.project)).is_ok()
+}
+
+pub fn device_type(bytes: &[u8]) -> bool {
+    let model = device_type::read(bytes).and_then(|read| read.to_model());
+    model.and_then(|model| apply(&SMALL.0, &Edit::PutModel(Box::new(model)))).is_ok()
 }
 
 pub fn typed(bytes: &[u8]) -> bool {

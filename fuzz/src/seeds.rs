@@ -7,6 +7,7 @@ use closplan_core::compose::{design_from_brief, template};
 use closplan_core::demand::with_preset;
 use closplan_core::document::{Prices, Project, Scenario, Workload};
 use closplan_core::format::{read_json, write_bare_file, write_file, write_link};
+use closplan_core::schedule::cables_csv;
 use closplan_sheets::write_workbook;
 use serde_json::{Value, json};
 
@@ -118,6 +119,14 @@ pub fn sheets() -> Vec<Vec<u8>> {
         r#"<row><c t="str"><v>sn5600</v></c><c s="1"><v>45000</v></c><c t="e"><v>#N/A</v></c></row>"#,
         "</sheetData></worksheet>"
     )])
+}
+
+pub fn cable_lists() -> Vec<Vec<u8>> {
+    each([cables_csv(SMALL.0.design(), &SMALL.1).as_str(), include_str!("../seeds/cables.csv")])
+}
+
+pub fn device_types() -> Vec<Vec<u8>> {
+    each([include_str!("../seeds/device-type.yaml")])
 }
 
 pub fn typed() -> Vec<Vec<u8>> {

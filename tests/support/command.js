@@ -21,3 +21,10 @@ export function schedule(design) {
 export const link = (...ends) => ends.map((end) => end.join(" ")).sort().join(" to ");
 export const links = (design) =>
   schedule(design).map((row) => link([row["from device"], row["from port"]], [row["to device"], row["to port"]])).sort();
+
+/** A brief's project as the page posts it to a worker. */
+export function projectOf(brief) {
+  const project = JSON.parse(closplan(["new", "-"], JSON.stringify(brief)));
+  ["format", "version", "catalog", "bom"].forEach((key) => delete project[key]);
+  return project;
+}

@@ -145,11 +145,12 @@ export class Planner {
     return link;
   }
 
-  /** The text of the file that an action downloads, and its name. */
+  /** The bytes and text of the file that an action downloads, and its name. */
   async download(action) {
     const [download] = await Promise.all([this.page.waitForEvent("download"), action()]);
     const chunks = await (await download.createReadStream()).toArray();
-    return { name: download.suggestedFilename(), text: Buffer.concat(chunks).toString("utf8") };
+    const bytes = Buffer.concat(chunks);
+    return { name: download.suggestedFilename(), bytes, text: bytes.toString("utf8") };
   }
 }
 

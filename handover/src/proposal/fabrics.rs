@@ -62,8 +62,8 @@ fn fabric(built: &Built, fabric: &Fabric, figures: &FabricFigures) -> Markup {
             h3 style={ "color:" (accent) } { (fabric.name) }
             p { (sentence(built, fabric, figures)) }
             figure.rows { (frame(area, &fabric.name, devices(built, &drawing, accent))) }
+            (table(&["Switches, and why this many", "Count", "Each down", "Each up", "Ratio"], 1, rows))
         }
-        (table(&["Switches, and why this many", "Count", "Down, each", "Up, each", "Ratio"], 1, rows))
     }
 }
 

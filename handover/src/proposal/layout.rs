@@ -66,12 +66,12 @@ pub fn trust<T>(total: &Total<T>) -> String {
     remarks.into_iter().filter(|(holds, _)| *holds).map(|(_, remark)| remark).collect::<Vec<_>>().join(", ")
 }
 
-/// Small tables of figures, in two columns.
-pub fn pairs<'a>(sections: impl IntoIterator<Item = &'a Section>) -> Markup {
+/// Small tables of the figures that say something, in two columns.
+pub fn pairs(sections: &[Section], hides_prices: bool) -> Markup {
     html! {
         div.pairs {
             @for section in sections {
-                @let known = section.rows.iter().filter(|row| !row.value.is_null());
+                @let known = section.rows.iter().filter(|row| !row.value.is_null() && row.value != 0.0 && !(hides_prices && row.key.ends_with("_dollars")));
                 div { (table(&[&section.title, "Figure"], 2, known.map(|row| cells![row.label, estimated(&row.shown, row.is_estimate)]))) }
             }
         }

@@ -12,7 +12,7 @@ pub fn chapter(facts: &Facts) -> Option<Markup> {
     let stages = review.path.iter().map(|stage| {
         let [read, write] =
             stage.supply.map(|rate| or_dash(rate.map(|rate| estimated(rate, stage.is_estimate))));
-        let load = stage.load.into_iter().flatten().reduce(f64::max).map_or(html! { "–" }, bar);
+        let load = stage.load.into_iter().flatten().reduce(f64::max).filter(|load| *load > 0.0).map_or(html! { "–" }, bar);
         cells![remarked(stage.part.title(), &stage.label), read, write, load]
     });
     let body = html! {
@@ -22,13 +22,13 @@ pub fn chapter(facts: &Facts) -> Option<Markup> {
         p { (review.narrowest.join(" ")) }
         (table(&["Stage", "Can read", "Can write", "Demand over supply"], 1, stages))
         h3 { "The workload" }
-        (pairs(&review.sections))
+        (pairs(&review.sections, facts.settings.hides_prices))
     };
     (!review.groups.is_empty()).then_some(body)
 }
 
 fn group(group: &GroupReview) -> Markup {
-    let needs = group.needs.iter().map(|need| {
+    let needs = group.needs.iter().filter(|need| need.nodes != Some(0)).map(|need| {
         let nodes = or_dash(need.nodes.map(|nodes| estimated(thousands(nodes), need.is_estimate)));
         cells![need.constraint.title(), need.working.plain().join(". "), nodes]
     });
@@ -36,6 +36,6 @@ fn group(group: &GroupReview) -> Markup {
         h3 { (group.name) ": " (thousands(group.count)) " × " (group.model) }
         p { (group.reason) }
         (table(&["For", "Working", "Nodes"], 2, needs))
-        (pairs(&group.sections))
+        (pairs(&group.sections, false))
     }
 }

@@ -133,6 +133,6 @@ fn swept(facts: &Facts) -> Option<Markup> {
             (charts::plot(&plot))
             figcaption { "Each point is a whole design, sized and modelled. The diamond is this one, and numbered lines mark steps." }
         }
-        div.aside { (list(cliffs)) }
+        div.aside.steps { (list(cliffs)) }
     })
 }

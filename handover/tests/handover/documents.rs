@@ -1,0 +1,78 @@
+//! The proposal and the diagrams.
+
+use std::collections::BTreeSet;
+
+use closplan_core::compose::template;
+use closplan_core::document::{Count, Prices, Project};
+use closplan_core::format::read_link;
+use closplan_core::units::Money;
+use closplan_handover::{Format, Settings};
+use roxmltree::{Document, Node};
+
+use crate::{example, hostile, text, text_with};
+
+fn cells<'a>(page: Node<'a, 'a>, kind: &'a str) -> impl Iterator<Item = Node<'a, 'a>> {
+    page.descendants().filter(move |cell| cell.has_attribute(kind))
+}
+
+#[test]
+fn a_fabric_page_has_each_switch_and_bundles_the_links_of_each_pair() {
+    let file = text(Format::Drawio, &example());
+    let document = Document::parse(&file).unwrap();
+    let pages: Vec<Node> = document.root_element().children().filter(Node::is_element).collect();
+    let names: Vec<_> = pages.iter().filter_map(|page| page.attribute("name")).collect();
+    assert_eq!(names, ["Overview", "Compute fabric", "Storage fabric"]);
+    for page in &pages {
+        let ids: BTreeSet<_> = cells(*page, "vertex").map(|cell| cell.attribute("id")).collect();
+        assert_eq!(ids.len(), cells(*page, "vertex").count());
+        assert!(cells(*page, "edge").all(|edge| ["source", "target"].iter().all(|end| ids.contains(&edge.attribute(*end)))));
+    }
+    let labelled = |label: &str| cells(pages[1], "edge").filter(|edge| edge.attribute("value") == Some(label)).count();
+    // Each of 8 leaves has a link from each of 64 servers, and deals its 32 uplinks to 4 spines.
+    assert_eq!((labelled("64 × 400G"), labelled("8 × 800G")), (8, 8 * 4));
+    assert!(cells(pages[1], "vertex").any(|cell| cell.attribute("value") == Some("compute-spine-004\nQFX5240-64OD")));
+}
+
+#[test]
+fn the_svg_has_the_counts_and_the_links() {
+    let file = text(Format::Svg, &example());
+    let document = Document::parse(&file).unwrap();
+    let texts: Vec<&str> = document.descendants().filter_map(|node| node.text()).collect();
+    assert!(["× 64", "512 × 400G · 204.8 Tb/s", "2:1", "Compute fabric"].iter().all(|text| texts.contains(text)));
+}
+
+#[test]
+fn names_stay_text() {
+    for format in [Format::Svg, Format::Drawio] {
+        let file = text(format, &hostile());
+        assert!(Document::parse(&file).unwrap().descendants().all(|node| !node.has_tag_name("b")));
+        assert!(file.contains("&lt;b&gt;") && !file.contains("html=1"));
+    }
+    let proposal = text(Format::Proposal, &hostile());
+    assert!(proposal.contains("<dd>=&lt;b&gt;&amp;") && !proposal.contains("=<b>"));
+}
+
+#[test]
+fn a_proposal_shows_prices_only_if_asked_and_its_link_never_has_them() {
+    let plain = template("small-converged").unwrap().project().unwrap();
+    let switch = plain.design().groups.iter().find(|group| group.switch.is_some()).unwrap().model.clone();
+    let prices = Prices { parts: [(switch, Money(12_345.0))].into(), ..Prices::default() };
+    let project = Project { prices: Some(prices), options: vec![plain.design().clone(); 2], ..plain };
+    let written = |hides_prices| {
+        let settings = Settings { hides_prices, address: "https://example.org/".into(), ..Settings::default() };
+        text_with(Format::Proposal, &project, &settings)
+    };
+    let (priced, bare) = (written(false), written(true));
+    assert!(priced.contains("$12,345") && priced.contains("Network cost per GPU"));
+    assert!(!bare.contains('$') && bare.contains("The options side by side"));
+    let link = priced.split('"').find(|part| part.starts_with("https://example.org/#")).unwrap();
+    assert_eq!(read_link(link).unwrap().project, Project { prices: None, ..project });
+}
+
+#[test]
+fn a_proposal_for_a_design_with_errors_says_not_to_order_and_gives_no_times() {
+    let mut project = example();
+    project.options[0].groups.iter_mut().filter(|group| group.name == "Rail leaf").for_each(|group| group.count = Count::Pinned(1));
+    let proposal = text(Format::Proposal, &project);
+    assert!(proposal.contains("Do not order from it.") && !proposal.contains("The worst single failures"));
+}
