@@ -18,14 +18,14 @@ build_simgrid_driver() {
   "${CXX:-c++}" -O2 -std=c++17 -Wall -Wextra core/benches/simgrid.cpp -lsimgrid -o target/simgrid
 }
 
-# In the release bundle's own worker. The command line makes the designs.
-time_what_if() {
+# In the release bundle. The command line makes the designs.
+time_in_browser() {
   build_site
   cargo build --quiet --locked -p closplan
   use_node
   use_node_packages
   use_browser
-  heading "What-if, in Chromium"
+  heading "The app, in Chromium"
   CLOSPLAN=${CARGO_TARGET_DIR:-$ROOT/target}/debug/closplan CLOSPLAN_DIST=$ROOT/dist \
     playwright test --config "$ROOT/tests/bench.config.js"
 }

@@ -22,7 +22,7 @@ check_network_files() {
   use_node_packages
   use_browser
   PATH=$PATH:/usr/sbin
-  use_system_program dot graphviz
+  use_system_program gvpr graphviz
   use_system_program slurmctld slurmctld
   use_system_program scontrol slurm-client
   use_netbox

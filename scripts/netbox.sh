@@ -28,7 +28,7 @@ find_python() {
 find_postgres() {
   local program
   for program in "$(command -v initdb)" /usr/lib/postgresql/*/bin/initdb; do
-    [[ -x $program ]] && POSTGRES=$(dirname "$program") && return
+    [[ -x $program ]] && POSTGRES=$(dirname "$(readlink -f "$program")") && return
   done
   return 1
 }
@@ -59,7 +59,8 @@ start_netbox() {
   else
     "$NETBOX" migrate --verbosity 0
     DJANGO_SUPERUSER_PASSWORD=interop "$NETBOX" createsuperuser --no-input --username interop --email interop@example.org
-    "$POSTGRES/pg_dump" -f "$empty.part" "${database[@]}" && mv "$empty.part" "$empty"
+    "$POSTGRES/pg_dump" -f "$empty.part" "${database[@]}"
+    mv "$empty.part" "$empty"
   fi
   "$NETBOX" runserver --noreload --insecure "127.0.0.1:$NETBOX_PORT" >"$NETBOX_ROOT/log" 2>&1 &
   NETBOX_PROCESSES+=" $!"

@@ -24,7 +24,7 @@ export default defineConfig(
   },
   {
     // These hand functions to the page, which runs them in the browser.
-    files: ["tests/**/*.{spec,bench}.js", "tests/support/**/*.js"],
+    files: ["tests/**/*.{spec,bench,interop}.js", "tests/support/**/*.js"],
     languageOptions: { globals: globals.browser },
   },
 );

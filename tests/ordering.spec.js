@@ -126,9 +126,12 @@ test("a bundle's length and preference choose its media, and an impossible lengt
 test("the cable schedule has a row for every link, on screen and as CSV", async ({ planner, page }) => {
   await planner.button("Cables").click();
   // 512 + 256 compute links, and 128 + 64 + 16 + 16 storage ones.
-  await expect(page.getByText("Links 1 to 100 of 992")).toBeVisible();
+  await expect(page.getByText("992 links")).toBeVisible();
+  await page.getByRole("region", { name: "Links" }).press("End");
+  await expect(page.locator(".cables tbody tr").last()).toContainText(/gpu-servers-064.*storage2/);
+  await expect(page.locator(".cables tbody tr").last()).toBeInViewport({ ratio: 0.9 });
   await page.getByLabel("Bundle", { exact: true }).selectOption({ label: `Rail leaf to ${COMPUTE_SPINE}` });
-  await expect(page.getByText("Links 1 to 100 of 256")).toBeVisible();
+  await expect(page.getByText("256 links")).toBeVisible();
   // Uplinks start at a leaf's last cage, which Junos calls 63.
   await expect(page.locator(".cables tbody tr").first()).toContainText("et-0/0/63");
   const file = await planner.download(() => planner.button("Download CSV").click());

@@ -14,9 +14,10 @@ const SLURM_PORT = 46817;
 
 test("Graphviz finds every link in the DOT", () => {
   for (const design of templateNames().map(template)) {
-    const graph = JSON.parse(execFileSync("dot", ["-Tdot_json"], { input: exported("dot", design), maxBuffer: 1 << 28 }));
-    const end = (node, port) => [graph.objects[node].name, port];
-    expect(graph.edges.map((edge) => link(end(edge.tail, edge.tailport), end(edge.head, edge.headport))).sort()).toEqual(links(design));
+    const program = 'E { print($.tail.name, " ", $.tailport, " ", $.head.name, " ", $.headport) }';
+    const edges = execFileSync("gvpr", [program], { input: exported("dot", design), encoding: "utf8" }).trim().split("
+");
+    expect(edges.map((edge) => edge.split(" ")).map((names) => link(names.slice(0, 2), names.slice(2))).sort()).toEqual(links(design));
   }
 });
 

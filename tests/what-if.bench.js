@@ -2,8 +2,8 @@
 
 import { projectOf } from "./support/command.js";
 import { expect, test } from "./support/planner.js";
+import { median, printTable } from "./support/timing.js";
 
-const RUNS = 5;
 const servers = [{ model: "dgx-h100", count: 128 }];
 const BRIEFS = {
   "WEKA, 15 s checkpoint": { servers, storage: [{ model: "wekapod-nitro" }], workload: { checkpoint_seconds: 15 } },
@@ -40,15 +40,14 @@ test("1,024 GPUs with max-min", async ({ planner }) => {
   for (const [name, [question, changes]] of Object.entries(WORK)) {
     const row = [name];
     for (const project of Object.values(BRIEFS).map(projectOf)) {
-      const times = [];
-      while (times.length < RUNS) {
+      const time = await median(async () => {
         const { milliseconds, isAnswered } = await planner.page.evaluate(timeOnce, [project, changes, question]);
         expect(isAnswered).toBe(true);
-        times.push(milliseconds);
-      }
-      row.push(`${Math.round(times.sort((left, right) => left - right)[Math.floor(RUNS / 2)])} ms`);
+        return milliseconds;
+      });
+      row.push(`${time} ms`);
     }
     rows.push(row);
   }
-  console.log(rows.map((row) => `| ${row.join(" | ")} |`).join("\n"));
+  printTable(rows);
 });

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
+use std::mem::discriminant;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -118,7 +119,9 @@ impl Channel {
         self.advance();
     }
 
+    /// A waiting job of the same kind is out of date, and is dropped.
     pub fn push(&self, project: &Arc<Project>, job: Job) {
+        self.inner.borrow_mut().queue.retain(|(_, other)| discriminant(other) != discriminant(&job));
         self.inner.borrow_mut().queue.push_back((Arc::clone(project), job));
         self.advance();
     }

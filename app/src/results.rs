@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use closplan_core::advise::Cliff;
 use closplan_core::bom::Quote;
-use closplan_core::document::Project;
+use closplan_core::document::{Project, Scenario};
 use closplan_core::flow::Outcome;
 use closplan_core::measure::DevicePage;
 use closplan_core::place::FloorPlan;

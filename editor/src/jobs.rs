@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use crate::library::{DESIGN_ENDING, file_name};
 use crate::what_if::{Question, Study};
 
-pub const CABLES_PER_PAGE: u32 = 100;
+pub const CABLES_PER_PAGE: u32 = 200;
 /// A long job tells its progress, and sends its results so far, in steps of these shares.
 const PROGRESS_STEP: f64 = 0.01;
 const RESULTS_STEP: f64 = 0.04;
@@ -117,7 +117,7 @@ impl Engine {
                 let from = |first: u32| {
                     cable_page(design, analysis(), bundle, first..first.saturating_add(CABLES_PER_PAGE))
                 };
-                // The schedule may have shrunk since the page was turned.
+                // The schedule may have shrunk since it was scrolled.
                 Answer::Cables(
                     Some(from(first)).filter(|page| !page.rows.is_empty()).unwrap_or_else(|| from(0)),
                 )

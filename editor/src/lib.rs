@@ -11,6 +11,7 @@ pub mod palette;
 pub mod parts;
 pub mod pricing;
 pub mod scenarios;
+pub mod scrolling;
 pub mod selection;
 pub mod sharing;
 pub mod what_if;

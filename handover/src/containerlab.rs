@@ -13,6 +13,8 @@ use crate::text::{quoted, slug};
 
 /// How many switches of a group a device keeps links to. Two show every redundant path.
 const WIDTH: usize = 2;
+/// With more groups of hosts, one of each is enough to send between.
+const FEW_GROUPS: usize = 3;
 const PLAIN_LINUX: (&str, &str) = ("linux", "eth");
 /// For an Ethernet switch whose system is not known.
 const STAND_IN: (&str, &str) = ("sonic-vs", "eth");
@@ -64,10 +66,12 @@ pub fn write(built: &Built, settings: &Settings) -> Result<String, Refusal> {
 fn slice<'a>(built: &Built<'a>) -> Vec<&'a Link> {
     let hosts =
         built.analysis.map.groups.iter().enumerate().filter(|(group, _)| built.tier(*group).is_none());
+    let each = if hosts.clone().count() > FEW_GROUPS { 1 } else { 2 };
     let ends = hosts.flat_map(|(group, ports)| {
-        [ports.devices().next(), ports.devices().last()].map(|ordinal| Some((group, ordinal?)))
+        let ordinals = ports.devices().next().into_iter().chain(ports.devices().last());
+        ordinals.take(each).map(move |ordinal| (group, ordinal))
     });
-    let mut reached: BTreeSet<Device> = ends.flatten().collect();
+    let mut reached: BTreeSet<Device> = ends.collect();
     let (mut level, mut kept) = (reached.clone(), Vec::new());
     while !level.is_empty() {
         let mut choices: BTreeMap<(Device, u16), BTreeMap<Device, &Link>> = BTreeMap::new();

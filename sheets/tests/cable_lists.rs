@@ -24,8 +24,12 @@ fn surveyed(list: impl AsRef<[u8]>) -> Survey {
 /// Each link's devices, ports and speed, sorted.
 fn links(project: &Project) -> Vec<String> {
     let rows = cable_page(project.design(), &analyse(project), None, 0..u32::MAX).rows;
-    let mut links: Vec<String> =
-        rows.iter().map(|row| format!("{} {} {} {} {}", row.from.device, row.from.port, row.to.device, row.to.port, row.speed.0)).collect();
+    let mut links: Vec<String> = rows
+        .iter()
+        .map(|row| {
+            format!("{} {} {} {} {}", row.from.device, row.from.port, row.to.device, row.to.port, row.speed.0)
+        })
+        .collect();
     links.sort();
     links
 }
@@ -37,13 +41,21 @@ fn groups(survey: &Survey) -> Vec<String> {
 /// Four servers of four ports on two leaves, which each have two links to one spine.
 fn small(names: [&str; 3], down: fn(u32) -> String, up: fn(u32) -> String) -> String {
     let [host, leaf, spine] = names;
-    let hosts = (0..16).map(|link| format!("{host}{},p{},{leaf}{},{}\n", link / 4 + 1, link % 4, link % 2 + 1, down(link / 2)));
-    let uplinks = (0..4).map(|link| format!("{spine}1,{},{leaf}{},{}\n", up(link), link % 2 + 1, up(30 + link / 2)));
-    "Source Device,Source Port,Destination Device,Destination Port\n".to_owned() + &hosts.chain(uplinks).collect::<String>()
+    let hosts = (0..16).map(|link| {
+        format!("{host}{},p{},{leaf}{},{}\n", link / 4 + 1, link % 4, link % 2 + 1, down(link / 2))
+    });
+    let uplinks =
+        (0..4).map(|link| format!("{spine}1,{},{leaf}{},{}\n", up(link), link % 2 + 1, up(30 + link / 2)));
+    "Source Device,Source Port,Destination Device,Destination Port\n".to_owned()
+        + &hosts.chain(uplinks).collect::<String>()
 }
 
 fn cumulus() -> String {
-    small(["gpu", "leaf", "spine"], |link| format!("swp{}s{}", link / 2 + 1, link % 2), |cage| format!("swp{}", cage + 1))
+    small(
+        ["gpu", "leaf", "spine"],
+        |link| format!("swp{}s{}", link / 2 + 1, link % 2),
+        |cage| format!("swp{}", cage + 1),
+    )
 }
 
 #[test]
@@ -51,24 +63,32 @@ fn our_own_schedule_comes_back_with_the_same_links_and_figures() {
     let briefs = [
         json!({"servers": [{"model": "hgx-h100", "count": 40}], "fabrics": [{"role": "compute", "leaf": "generic-16x400g", "uplink_gbps": 400}]}),
         json!({"servers": [{"model": "dgx-a100", "count": 8}], "fabrics": [{"role": "compute", "leaf": "sn5600", "spine": null}]}),
-        json!({"servers": [{"model": "dgx-b300", "count": 9}], "switches": "quantum-x800"}),
+        json!({"servers": [{"model": "dgx-b300", "count": 9}], "switches": "nvidia-infiniband"}),
         json!({"servers": [{"model": "mi300x-server", "count": 3}], "fabrics": [{"role": "compute", "leaf": "7060x6-64pe", "planes": 2}]}),
     ];
-    let planned = briefs.map(|brief| design_from_brief(&read_json("brief", &brief.to_string()).unwrap()).unwrap());
+    let planned =
+        briefs.map(|brief| design_from_brief(&read_json("brief", &brief.to_string()).unwrap()).unwrap());
     for project in templates().iter().map(|template| template.project().unwrap()).chain(planned) {
         let before = analyse(&project);
         let survey = surveyed(cables_csv(project.design(), &before));
         assert_eq!(survey.problems, [], "{}", project.name);
         assert_eq!(links(&survey.project), links(&project), "{}", project.name);
         let after = analyse(&survey.project).summary;
-        assert!(!after.has_errors() && survey.groups.iter().all(|group| !group.is_assumed), "{}: {:?}", project.name, after.findings);
+        assert!(
+            !after.has_errors() && survey.groups.iter().all(|group| !group.is_assumed),
+            "{}: {:?}",
+            project.name,
+            after.findings
+        );
         for (fabric, figures) in project.design().fabrics.iter().zip(&before.summary.figures.fabrics) {
             let found = survey.project.design().fabrics.iter().find(|own| own.name == fabric.name).unwrap();
             let own = after.figures.fabric(found.id).unwrap();
             assert_eq!(
                 (found.role, found.planes, own.switches, own.oversubscription, own.bisection),
                 (fabric.role, fabric.planes, figures.switches, figures.oversubscription, figures.bisection),
-                "{}: {}", project.name, fabric.name
+                "{}: {}",
+                project.name,
+                fabric.name
             );
         }
     }
@@ -88,14 +108,24 @@ fn each_system_s_port_names_give_the_same_breakouts_and_speeds() {
         (|link| format!("swp{}s{}", link / 2 + 1, link % 2), |cage| format!("swp{}", cage + 1)),
         (|link| format!("et-0/0/{}:{}", link / 2, link % 2), |cage| format!("et-0/0/{cage}")),
         (|link| format!("E1/{}/{}", link / 2 + 1, link % 2 + 1), |cage| format!("E1/{}", cage + 1)),
-        (|link| format!("Ethernet{}/{}", link / 2 + 1, link % 2 * 4 + 1), |cage| format!("Ethernet{}/1", cage + 1)),
-        (|link| format!("etp{}{}", link / 2 + 1, ["a", "b"][link as usize % 2]), |cage| format!("etp{}", cage + 1)),
+        (
+            |link| format!("Ethernet{}/{}", link / 2 + 1, link % 2 * 4 + 1),
+            |cage| format!("Ethernet{}/1", cage + 1),
+        ),
+        (
+            |link| format!("etp{}{}", link / 2 + 1, ["a", "b"][link as usize % 2]),
+            |cage| format!("etp{}", cage + 1),
+        ),
     ];
     for (down, up) in systems {
         let survey = surveyed(small(["gpu", "leaf", "spine"], down, up));
         assert_eq!(groups(&survey), ["4 gpu GPU server", "2 leaf Leaf", "1 spine Spine"]);
         let links = links(&survey.project);
-        assert!(links.contains(&"gpu1 compute3 leaf1 port1/2 400".into()) && links.contains(&"leaf2 port32 spine1 port4 800".into()), "{links:?}");
+        assert!(
+            links.contains(&"gpu1 compute3 leaf1 port1/2 400".into())
+                && links.contains(&"leaf2 port32 spine1 port4 800".into()),
+            "{links:?}"
+        );
         // 8 × 400G down over 2 × 800G up.
         assert_eq!(analyse(&survey.project).summary.figures.fabrics[0].oversubscription.unwrap().0, 2.0);
     }
@@ -103,7 +133,11 @@ fn each_system_s_port_names_give_the_same_breakouts_and_speeds() {
 
 #[test]
 fn with_names_that_say_nothing_tiers_come_from_the_wiring() {
-    let survey = surveyed(small(["ant", "bee", "cat"], |link| format!("{}", link + 1), |cage| format!("Ethernet{}", cage + 1)));
+    let survey = surveyed(small(
+        ["ant", "bee", "cat"],
+        |link| format!("{}", link + 1),
+        |cage| format!("Ethernet{}", cage + 1),
+    ));
     assert_eq!(groups(&survey), ["4 ant GPU server", "2 bee Leaf", "1 cat Spine"]);
 }
 
@@ -112,7 +146,8 @@ fn what_is_assumed_is_a_finding_until_it_is_answered() {
     let assumed = |survey: &Survey| {
         let project = read_file(&write_file(&survey.project)).unwrap().project;
         let findings = analyse(&project).summary.findings;
-        [Code::AssumedModel, Code::AssumedSpeed].map(|code| findings.iter().filter(|finding| finding.code == code).count())
+        [Code::AssumedModel, Code::AssumedSpeed]
+            .map(|code| findings.iter().filter(|finding| finding.code == code).count())
     };
     assert_eq!(assumed(&surveyed(cumulus())), [3, 1]);
     let answers = Answers {
@@ -123,7 +158,11 @@ fn what_is_assumed_is_a_finding_until_it_is_answered() {
     let survey = chosen(cumulus(), &Choices { answers, ..Choices::default() }).unwrap();
     assert_eq!((assumed(&survey), survey.project.design().fabrics[0].role), ([1, 0], Role::Storage));
     let links = links(&survey.project);
-    assert!(links.contains(&"gpu1 storage3 leaf1 swp1s1 200".into()) && links.contains(&"leaf2 swp32 spine1 swp4 400".into()), "{links:?}");
+    assert!(
+        links.contains(&"gpu1 storage3 leaf1 swp1s1 200".into())
+            && links.contains(&"leaf2 swp32 spine1 swp4 400".into()),
+        "{links:?}"
+    );
 }
 
 #[test]
@@ -150,19 +189,36 @@ fn every_row_is_a_link_or_a_problem_with_its_cause() {
 #[test]
 fn a_list_reads_the_same_as_spreadsheets_save_it() {
     let (clean, expected) = (cumulus(), links(&surveyed(cumulus()).project));
-    let wide: Vec<u8> = format!("\u{FEFF}{}", clean.replace(',', "\t")).encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let wide: Vec<u8> =
+        format!("\u{FEFF}{}", clean.replace(',', "\t")).encode_utf16().flat_map(u16::to_le_bytes).collect();
     let titled = format!("Hall 2 cabling;;;\r\n;;;\r\n{}", clean.replace(',', " ; ").replace('\n', "\r\n"));
-    for list in [wide, titled.into(), clean.replace("Source ", "src_").replace("Destination ", "Remote").into()] {
+    for list in
+        [wide, titled.into(), clean.replace("Source ", "src_").replace("Destination ", "Remote").into()]
+    {
         assert_eq!(links(&surveyed(list).project), expected);
     }
 }
 
 #[test]
 fn unknown_headings_are_asked_for_and_can_be_mapped() {
-    let list = cumulus().replacen("Source Device,Source Port,Destination Device,Destination Port", "Von,Buchse,Nach,Ziel", 1).replace(',', ";");
-    assert!(chosen(&list, &Choices::default()).unwrap_err().0.contains("A device, A port, B device, B port. The headings are “Von”"));
-    let columns = Meaning::CHOSEN.iter().zip(["Von", "Buchse", "Nach", "Ziel"]).map(|((meaning, _), heading)| (*meaning, heading.into()));
-    assert_eq!(links(&chosen(&list, &Choices { columns: columns.collect(), ..Choices::default() }).unwrap().project).len(), 20);
+    let list = cumulus()
+        .replacen("Source Device,Source Port,Destination Device,Destination Port", "Von,Buchse,Nach,Ziel", 1)
+        .replace(',', ";");
+    assert!(
+        chosen(&list, &Choices::default())
+            .unwrap_err()
+            .0
+            .contains("A device, A port, B device, B port. The headings are “Von”")
+    );
+    let columns = Meaning::CHOSEN
+        .iter()
+        .zip(["Von", "Buchse", "Nach", "Ziel"])
+        .map(|((meaning, _), heading)| (*meaning, heading.into()));
+    assert_eq!(
+        links(&chosen(&list, &Choices { columns: columns.collect(), ..Choices::default() }).unwrap().project)
+            .len(),
+        20
+    );
 }
 
 #[test]
@@ -170,13 +226,21 @@ fn a_netbox_row_with_several_ports_is_a_split_cable() {
     let list = "ID,Label,Device A,Termination A,Device B,Termination B,Type\n\
         1,,ib-leaf1,1,\"gpu1,gpu2\",\"ib0,ib0\",DAC\n2,,ib-leaf1,PSU1,pdu1,4,Power\n";
     let survey = surveyed(list);
-    assert_eq!(links(&survey.project), ["gpu1 compute1 ib-leaf1 port1/1 400", "gpu2 compute1 ib-leaf1 port1/2 400"]);
-    assert_eq!((survey.project.design().fabrics[0].technology, survey.problems[0].row), (Technology::InfiniBand, 3));
+    assert_eq!(
+        links(&survey.project),
+        ["gpu1 compute1 ib-leaf1 port1/1 400", "gpu2 compute1 ib-leaf1 port1/2 400"]
+    );
+    assert_eq!(
+        (survey.project.design().fabrics[0].technology, survey.problems[0].row),
+        (Technology::InfiniBand, 3)
+    );
 }
 
 #[test]
 fn names_are_made_fit_for_every_file_and_stay_apart() {
-    let survey = surveyed("From,From port,To,To port\n=gpu 1,eth1,leaf,swp1\ngpu/1,eth1,leaf,swp2\nmay-01,eth1,leaf,swp3\n");
+    let survey = surveyed(
+        "From,From port,To,To port\n=gpu 1,eth1,leaf,swp1\ngpu/1,eth1,leaf,swp2\nmay-01,eth1,leaf,swp3\n",
+    );
     let schedule = cables_csv(survey.project.design(), &analyse(&survey.project));
     assert!([",gpu-1,", ",gpu-1-", ",'may-01,"].iter().all(|name| schedule.contains(name)), "{schedule}");
 }

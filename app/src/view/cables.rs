@@ -1,31 +1,46 @@
-//! The cable schedule, a page at a time.
+//! The cable schedule, of which only the rows in view are drawn.
 
 use closplan_core::document::BundleId;
 use closplan_core::finding::Subject;
 use closplan_core::schedule::{CableEnd, CableRow};
-use closplan_core::units::thousands;
-use closplan_editor::jobs::{CABLES_PER_PAGE, Job};
+use closplan_core::units::counted;
+use closplan_editor::jobs::Job;
+use closplan_editor::scrolling::{DRAWN_ROWS, height, page_around, top_row};
 use leptos::prelude::*;
 
 use super::button;
 use crate::state::State;
 
 pub fn cables(state: State) -> AnyView {
-    let (page, first) = (state.results.cables, RwSignal::new(0));
+    let (page, scroller) = (state.results.cables, NodeRef::<leptos::html::Div>::new());
+    let (total, scrolled) = (Memo::new(move |_| page.read().total), RwSignal::new((0.0, 0.0)));
+    let top = Memo::new(move |_| top_row(total.get(), scrolled.get().0, scrolled.get().1));
+    let first = Memo::new(move |_| page_around(top.get()));
     let chosen = RwSignal::<Option<BundleId>>::new(None);
     let bundle = Memo::new(move |_| {
         chosen.get().filter(|id| state.results.intent.read().design().bundle(*id).is_some())
     });
     state.results.keep_asking(move || Job::Cables(bundle.get(), first.get()));
-    let (start, total) = (move || page.read().first, move || page.read().total);
-    let range = move || match total() {
-        0 => "No links yet".to_owned(),
-        total => format!(
-            "Links {} to {} of {}",
-            thousands(start() + 1),
-            thousands(total.min(start() + CABLES_PER_PAGE)),
-            thousands(total)
-        ),
+    let scroll = move |event| {
+        let element = event_target::<web_sys::Element>(&event);
+        scrolled.set((element.scroll_top().into(), element.client_height().into()));
+    };
+    let rows = move || {
+        let page = page.read();
+        // Until the page that was asked for comes, the nearest rows of the last one stand in.
+        let skipped = top.get().saturating_sub(page.first) as usize;
+        let last_start = if page.first + page.rows.len() as u32 == page.total {
+            skipped
+        } else {
+            page.rows.len().saturating_sub(DRAWN_ROWS as usize)
+        };
+        page.rows
+            .iter()
+            .skip(skipped.min(last_start))
+            .take(DRAWN_ROWS as usize)
+            .cloned()
+            .map(row)
+            .collect_view()
     };
     let options = move || {
         let project = state.results.intent.get();
@@ -36,25 +51,27 @@ pub fn cables(state: State) -> AnyView {
     };
     let choose = move |event: leptos::ev::Event| {
         chosen.set(event_target_value(&event).parse().ok().map(BundleId));
-        first.set(0);
+        scroller.get().into_iter().for_each(|element| element.set_scroll_top(0));
     };
     let columns = ["Label", "Speed", "From", "Its port", "To", "Its port", "Cable or fibre", "Length"];
     view! {
-        <div class="listing cables" tabindex="0">
+        <div class="listing cables">
             <header>
                 <h2>"Cable schedule"</h2>
                 <select aria-label="Bundle" on:change=choose><option value="">"Every bundle"</option>{options}</select>
-                <span class="hint">{range}</span>
+                <span class="hint">{move || counted(total.get(), "link", "links")}</span>
                 <div class="buttons">
-                    <button type="button" disabled=move || start() == 0 on:click=move |_| first.set(start().saturating_sub(CABLES_PER_PAGE))>"Earlier"</button>
-                    <button type="button" disabled=move || { start() + CABLES_PER_PAGE >= total() } on:click=move |_| first.set(start() + CABLES_PER_PAGE)>"Later"</button>
                     {button("Download CSV", move || state.download_cables())}
                 </div>
             </header>
-            <table class="derived">
-                <thead><tr>{columns.map(|name| view! { <th scope="col">{name}</th> })}</tr></thead>
-                <tbody>{move || page.get().rows.into_iter().map(row).collect_view()}</tbody>
-            </table>
+            <div class="scroller" node_ref=scroller tabindex="0" role="region" aria-label="Links" on:scroll=scroll>
+                <div style:height=move || format!("{}px", height(total.get()))>
+                    <table class="derived" aria-rowcount=move || total.get() + 1>
+                        <thead><tr>{columns.map(|name| view! { <th scope="col">{name}</th> })}</tr></thead>
+                        <tbody>{rows}</tbody>
+                    </table>
+                </div>
+            </div>
         </div>
     }
     .into_any()
@@ -72,7 +89,7 @@ fn row(row: CableRow) -> AnyView {
             <td>{row.speed.port_speed()}</td>
             {end(row.from)}
             {end(row.to)}
-            <td>{part}</td>
+            <td title=part.clone()>{part.clone()}</td>
             <td>{row.metres.map(|metres| metres.to_string())}</td>
         </tr>
     }

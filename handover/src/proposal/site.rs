@@ -34,7 +34,10 @@ pub fn chapter(facts: &Facts) -> Markup {
         ),
         (
             "Heat, maximum",
-            known(total.maximum.value.0, format!("{} BTU/h", significant((total.btu_per_hour() / 100.0).round() * 100.0))),
+            known(
+                total.maximum.value.0,
+                format!("{} BTU/h", significant((total.btu_per_hour() / 100.0).round() * 100.0)),
+            ),
             trust(&total.maximum),
         ),
         (

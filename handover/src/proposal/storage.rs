@@ -12,7 +12,13 @@ pub fn chapter(facts: &Facts) -> Option<Markup> {
     let stages = review.path.iter().map(|stage| {
         let [read, write] =
             stage.supply.map(|rate| or_dash(rate.map(|rate| estimated(rate, stage.is_estimate))));
-        let load = stage.load.into_iter().flatten().reduce(f64::max).filter(|load| *load > 0.0).map_or(html! { "–" }, bar);
+        let load = stage
+            .load
+            .into_iter()
+            .flatten()
+            .reduce(f64::max)
+            .filter(|load| *load > 0.0)
+            .map_or(html! { "–" }, bar);
         cells![remarked(stage.part.title(), &stage.label), read, write, load]
     });
     let body = html! {

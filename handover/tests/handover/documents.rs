@@ -25,12 +25,19 @@ fn a_fabric_page_has_each_switch_and_bundles_the_links_of_each_pair() {
     for page in &pages {
         let ids: BTreeSet<_> = cells(*page, "vertex").map(|cell| cell.attribute("id")).collect();
         assert_eq!(ids.len(), cells(*page, "vertex").count());
-        assert!(cells(*page, "edge").all(|edge| ["source", "target"].iter().all(|end| ids.contains(&edge.attribute(*end)))));
+        assert!(
+            cells(*page, "edge")
+                .all(|edge| ["source", "target"].iter().all(|end| ids.contains(&edge.attribute(*end))))
+        );
     }
-    let labelled = |label: &str| cells(pages[1], "edge").filter(|edge| edge.attribute("value") == Some(label)).count();
+    let labelled =
+        |label: &str| cells(pages[1], "edge").filter(|edge| edge.attribute("value") == Some(label)).count();
     // Each of 8 leaves has a link from each of 64 servers, and deals its 32 uplinks to 4 spines.
     assert_eq!((labelled("64 × 400G"), labelled("8 × 800G")), (8, 8 * 4));
-    assert!(cells(pages[1], "vertex").any(|cell| cell.attribute("value") == Some("compute-spine-004\nQFX5240-64OD")));
+    assert!(
+        cells(pages[1], "vertex")
+            .any(|cell| cell.attribute("value") == Some("compute-spine-004\nQFX5240-64OD"))
+    );
 }
 
 #[test]
@@ -38,7 +45,9 @@ fn the_svg_has_the_counts_and_the_links() {
     let file = text(Format::Svg, &example());
     let document = Document::parse(&file).unwrap();
     let texts: Vec<&str> = document.descendants().filter_map(|node| node.text()).collect();
-    assert!(["× 64", "512 × 400G · 204.8 Tb/s", "2:1", "Compute fabric"].iter().all(|text| texts.contains(text)));
+    assert!(
+        ["× 64", "512 × 400G · 204.8 Tb/s", "2:1", "Compute fabric"].iter().all(|text| texts.contains(text))
+    );
 }
 
 #[test]
@@ -59,7 +68,8 @@ fn a_proposal_shows_prices_only_if_asked_and_its_link_never_has_them() {
     let prices = Prices { parts: [(switch, Money(12_345.0))].into(), ..Prices::default() };
     let project = Project { prices: Some(prices), options: vec![plain.design().clone(); 2], ..plain };
     let written = |hides_prices| {
-        let settings = Settings { hides_prices, address: "https://example.org/".into(), ..Settings::default() };
+        let settings =
+            Settings { hides_prices, address: "https://example.org/".into(), ..Settings::default() };
         text_with(Format::Proposal, &project, &settings)
     };
     let (priced, bare) = (written(false), written(true));
@@ -72,7 +82,11 @@ fn a_proposal_shows_prices_only_if_asked_and_its_link_never_has_them() {
 #[test]
 fn a_proposal_for_a_design_with_errors_says_not_to_order_and_gives_no_times() {
     let mut project = example();
-    project.options[0].groups.iter_mut().filter(|group| group.name == "Rail leaf").for_each(|group| group.count = Count::Pinned(1));
+    project.options[0]
+        .groups
+        .iter_mut()
+        .filter(|group| group.name == "Rail leaf")
+        .for_each(|group| group.count = Count::Pinned(1));
     let proposal = text(Format::Proposal, &project);
     assert!(proposal.contains("Do not order from it.") && !proposal.contains("The worst single failures"));
 }

@@ -1,0 +1,115 @@
+// Times the pipeline, edits and frames in the release bundle, and weighs its first download. It asserts no time.
+
+import { gzipSync } from "node:zlib";
+
+import { closplan, projectOf } from "./support/command.js";
+import { Planner, centre, expect, test } from "./support/planner.js";
+import { median, printTable } from "./support/timing.js";
+
+/** The wizard's design, with a fabric for every role. */
+const brief = (gpus) => ({ servers: [{ model: "dgx-h100", gpus }], switches: "nvidia-ethernet" });
+
+/** Runs in the page. A new name for a group makes the worker build the design afresh. */
+async function ask([project, job, run]) {
+  const worker = globalThis.timed;
+  project.options[0].groups[0].name += run;
+  const answer = new Promise((resolve) => (worker.onmessage = ({ data }) => Array.isArray(data) || resolve(data)));
+  const start = performance.now();
+  worker.postMessage(JSON.stringify([project, job]));
+  const answered = JSON.parse(await answer)[job];
+  return { milliseconds: performance.now() - start, answered };
+}
+
+test("the pipeline, by size", async ({ planner, page }) => {
+  const rows = [["GPUs", "Links", "Size to findings", "Memory", "All-reduce", "Memory with it"]];
+  for (const gpus of [1_640, 13_104, 16_384, 131_072]) {
+    const project = projectOf(brief(gpus));
+    const start = () => new Promise((resolve) => ((globalThis.timed = globalThis.closplanWorker("worker")).onmessage = () => resolve()));
+    const [worker] = await Promise.all([page.waitForEvent("worker"), planner.page.evaluate(start)]);
+    const memory = async () => `${await worker.evaluate("wasm_bindgen().then(({ memory }) => memory.buffer.byteLength >> 20)")} MiB`;
+    const timed = async (job, run) => page.evaluate(ask, [project, job, run]);
+    const { figures, findings } = (await timed("Summary", "first")).answered;
+    expect(findings.filter(({ severity }) => severity === "error")).toEqual([]);
+    const links = figures.fabrics.flatMap((fabric) => Object.values(fabric.links)).reduce((sum, count) => sum + count);
+    const row = [gpus, links, `${await median(async (run) => (await timed("Summary", run)).milliseconds)} ms`, await memory()];
+    const simulated = await median(async (run) => {
+      await timed("Summary", run);
+      const { milliseconds, answered } = await timed("AllReduce", run);
+      expect(answered.Ok.traffic[0].worst_seconds).toBeGreaterThan(0);
+      return milliseconds;
+    });
+    rows.push([...row, `${simulated} ms`, await memory()].map((cell) => cell.toLocaleString("en")));
+    await page.evaluate(() => globalThis.timed.terminate());
+  }
+  printTable(rows);
+});
+
+/** Runs in the page: from Enter in a field to the frame after the GPU count has changed. */
+function watchEdit() {
+  const figure = () => document.querySelector('[data-figure="gpus"] .value').textContent;
+  const before = figure();
+  globalThis.edited = new Promise((resolve) => {
+    const watch = (start) => requestAnimationFrame(() => (figure() === before ? watch(start) : setTimeout(() => resolve(performance.now() - start))));
+    addEventListener("keydown", () => watch(performance.now()), { capture: true, once: true });
+  });
+}
+
+/** Runs in the page: sends an event in each of 120 frames. */
+async function frameRate([type, selector, at]) {
+  const frame = () => new Promise(requestAnimationFrame);
+  const start = await frame();
+  let now;
+  for (let count = 0; count < 120; count++) {
+    const [Kind, turn] = [type === "wheel" ? WheelEvent : PointerEvent, Math.sin(count / 10)];
+    const settings = { bubbles: true, pointerId: 1, buttons: 1, clientX: at.x + 100 * turn, clientY: at.y, deltaY: 10 * turn };
+    if (type === "scroll") document.querySelector(selector).scrollBy(0, 150);
+    else document.querySelector(selector).dispatchEvent(new Kind(type, settings));
+    now = await frame();
+  }
+  return Math.round(120_000 / (now - start));
+}
+
+test("edits and frames", async ({ page }) => {
+  const rows = [["GPUs", "Edit to headline figures", "Drag", "Pan", "Zoom", "Scroll the cables"]];
+  for (const gpus of [1_024, 16_384, 131_072]) {
+    await page.goto("about:blank");
+    const planner = new Planner(page);
+    const settled = () => expect(page.locator(".app")).toHaveAttribute("data-settled", "true", { timeout: 300_000 });
+    await page.goto(`./${closplan(["link", "-"], closplan(["new", "-"], JSON.stringify(brief(gpus))))}`);
+    await settled();
+    await planner.card("GPU servers").click();
+    const edit = await median(async (run) => {
+      await planner.field("Count").fill(String(gpus / 8 - 1 - run));
+      await page.evaluate(watchEdit);
+      await planner.field("Count").press("Enter");
+      const milliseconds = await page.evaluate(() => globalThis.edited);
+      await settled();
+      return milliseconds;
+    });
+    const rates = [];
+    for (const [type, place] of [["pointermove", "card"], ["pointermove", "floor"], ["wheel", "floor"]]) {
+      const at = place === "card" ? await centre(planner.card("GPU servers")) : await planner.point(8, 60);
+      await page.mouse.move(at.x, at.y);
+      if (type !== "wheel") await page.mouse.down();
+      rates.push(`${await page.evaluate(frameRate, [type, ".canvas", at])} a second`);
+      await page.mouse.up();
+    }
+    await planner.button("Cables").click();
+    await expect(page.locator(".cables tbody tr").first()).toBeVisible();
+    rates.push(`${await page.evaluate(frameRate, ["scroll", ".scroller", {}])} a second`);
+    rows.push([gpus.toLocaleString("en"), `${edit} ms`, ...rates]);
+  }
+  printTable(rows);
+});
+
+test("the first download", async ({ page }) => {
+  const responses = new Map();
+  page.on("response", (response) => responses.set(response.url(), response));
+  await new Planner(page).open();
+  const sizes = new Map();
+  for (const address of responses.keys()) {
+    const name = /\w+\.wasm$/.exec(address)?.[0] ?? "Scripts, styles and the font";
+    sizes.set(name, (sizes.get(name) ?? 0) + gzipSync(await (await page.request.get(address)).body()).length);
+  }
+  printTable([["File", "Gzipped"], ...[...sizes].map(([name, bytes]) => [name, `${(bytes / 1e6).toFixed(2)} MB`])]);
+});
