@@ -72,6 +72,8 @@ impl Checker<'_> {
         let links = links.filter(|link| self.design.bundles[usize::from(link.bundle)].ports == Some(role));
         let mut attached: Vec<_> =
             links.map(|link| ((link.lower.group, link.lower.device), classify(link.upper))).collect();
+        // Most hosts have all their links in one class, which leaves far less to sort.
+        attached.dedup();
         attached.sort_unstable();
         attached.dedup();
         let by_host = attached.chunk_by(|left, right| left.0 == right.0);

@@ -120,7 +120,15 @@ pub fn gather(links: &[&Link], numbers: &CageNumbers) -> Vec<(u32, u32)> {
             parents[own.max(other) as usize] = own.min(other);
         }
     }
-    let mut members: Vec<(u32, u32)> = all.map(|link| (root(&mut parents, link), link)).collect();
-    members.sort_unstable();
+    // A counting sort, since a comparing one would be a fifth of the whole pipeline's time.
+    let mut places = vec![0_u32; links.len()];
+    all.clone().for_each(|link| places[root(&mut parents, link) as usize] += 1);
+    places.iter_mut().fold(0, |start, place| start + std::mem::replace(place, start));
+    let mut members = vec![(0, 0); links.len()];
+    for link in all {
+        let first = root(&mut parents, link);
+        members[places[first as usize] as usize] = (first, link);
+        places[first as usize] += 1;
+    }
     members
 }

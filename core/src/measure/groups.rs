@@ -109,7 +109,8 @@ pub(super) fn bundle_figures(usage: &Usage) -> Vec<BundleFigures> {
     let blank = |id| BundleFigures { id, links: Tally::default(), reserved: 0, modes: None, per_pair: None };
     let mut figures: Vec<BundleFigures> =
         usage.design.bundles.iter().map(|bundle| blank(bundle.id)).collect();
-    let mut pairs = Vec::new();
+    // By bundle, each link's two switches as one number, which sorts fastest.
+    let mut pairs = vec![Vec::new(); figures.len()];
     for link in &usage.map.links {
         let bundle = &mut figures[usize::from(link.bundle)];
         bundle.links.add(link.speed);
@@ -117,13 +118,13 @@ pub(super) fn bundle_figures(usage: &Usage) -> Vec<BundleFigures> {
             bundle.modes = usage.map.mode(link.lower).zip(usage.map.mode(link.upper));
         }
         if usage.direction(link) != Direction::Host {
-            pairs.push((link.bundle, link.lower.device, link.upper.device));
+            pairs[usize::from(link.bundle)].push(u64::from(link.lower.device) << 32 | u64::from(link.upper.device));
         }
     }
-    pairs.sort_unstable();
-    for pair in pairs.chunk_by(|left, right| left == right) {
-        let (range, links) = (&mut figures[usize::from(pair[0].0)].per_pair, pair.len() as u32);
-        *range = Some(range.map_or((links, links), |(fewest, most)| (fewest.min(links), most.max(links))));
+    for (bundle, mut pairs) in figures.iter_mut().zip(pairs) {
+        pairs.sort_unstable();
+        let counts = || pairs.chunk_by(|left, right| left == right).map(|pair| pair.len() as u32);
+        bundle.per_pair = counts().min().zip(counts().max());
     }
     usage.map.reserved.iter().for_each(|link| figures[usize::from(link.bundle)].reserved += 1);
     figures
