@@ -29,7 +29,8 @@ test("a proposal has the names, no prices unless asked, and a link that reopens 
   await expect(reader.getByRole("heading", { level: 2 })).toHaveCount(8);
   await expect(reader.locator("body")).not.toContainText("$");
   expect(requests).toEqual([]);
-  await reader.goto(await reader.getByRole("link", { name: "This link" }).getAttribute("href"));
+  // The tests' server is on this computer, so the link comes without its address.
+  await reader.goto(page.url() + (await reader.locator(".link").textContent()));
   await expect(reader.locator('[data-figure="gpus"] .value')).toHaveText("512");
 });
 

@@ -86,7 +86,7 @@ test("a card opens to each device and its links", async ({ planner }) => {
   const rows = planner.dialog.locator("tbody tr");
   await expect(rows).toHaveCount(64 + 32);
   // The third rail is GPU 2: the first link of each server's second twin-port cage.
-  await expect(rows.nth(1).locator("td")).toHaveText(["1/2", "5–8", "400G", "GPU servers #2", "compute 2/1 (GPU 2)"]);
+  await expect(rows.nth(1).locator("td")).toHaveText(["1/2", "5–8", "400G", "GPU servers #2", "compute 2/1 (GPU 2)", "link cable"]);
 });
 
 test.describe("on a dense screen", () => {

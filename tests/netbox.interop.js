@@ -47,9 +47,7 @@ test("NetBox imports a design with breakouts, and gives the same devices and lin
   expect(cables.sort()).toEqual(links(design));
   expect(cables.some((cable) => /et-0\/0\/\d+:1/.test(cable))).toBe(true);
 
-  // NetBox's own export has no models, so the ports come back under other names.
   const list = await (await request.get("/dcim/cables/?export", { timeout: 0 })).body();
-  const pairs = (own) => schedule(own).map((row) => link([row["from device"]], [row["to device"]])).sort();
-  expect(pairs(closplan(["import", "cables", "-"], list))).toEqual(pairs(design));
+  expect(links(closplan(["import", "cables", "-"], list))).toEqual(links(design));
   console.log(`NetBox holds ${devices.length} devices and ${cables.length} cables.`);
 });

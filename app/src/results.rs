@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use closplan_core::advise::Cliff;
 use closplan_core::bom::Quote;
+use closplan_core::devices::DevicePage;
 use closplan_core::document::{Project, Scenario};
 use closplan_core::flow::Outcome;
-use closplan_core::measure::DevicePage;
 use closplan_core::place::FloorPlan;
 use closplan_core::review::Review;
 use closplan_core::schedule::CablePage;

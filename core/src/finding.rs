@@ -67,6 +67,7 @@ pub enum Code {
     LatencyTargetMissed,
     RoceMismatch,
     PfcHeadroom,
+    OddCabling,
     AssumedModel,
     AssumedSpeed,
 }

@@ -1,10 +1,10 @@
 //! A group's model with its chosen NICs fitted: every cage of one device, numbered.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
 use crate::catalog::{Bank, Catalog, Mode, Model, Nic, Role, Technology};
-use crate::document::Group;
 
 /// The ports of each device in a group.
 #[derive(Clone, Debug)]
@@ -30,13 +30,13 @@ pub struct FittedBank {
 }
 
 impl Hardware {
-    /// `None` where the catalog lacks the model.
-    pub fn of(catalog: Catalog, group: &Group) -> Option<Self> {
-        let model = catalog.model(&group.model)?.into_owned();
+    /// `nics` replace the model's own, by slot. `None` where the catalog lacks the model.
+    pub fn of(catalog: Catalog, model: &str, nics: &BTreeMap<String, String>) -> Option<Self> {
+        let model = catalog.model(model)?.into_owned();
         let mut banks: Vec<FittedBank> =
             model.ports.iter().map(|bank| fixed(catalog, &model, bank)).collect();
         for (index, slot) in model.slots.iter().enumerate() {
-            let chosen = group.nics.get(&slot.name).and_then(|id| catalog.nic(id));
+            let chosen = nics.get(&slot.name).and_then(|id| catalog.nic(id));
             let Some(nic) = chosen.or_else(|| catalog.nic(&slot.nic)) else { continue };
             for role in Role::ALL {
                 let dealt = slot.roles.iter().cycle().take(nic.ports.cages.value as usize);

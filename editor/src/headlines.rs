@@ -106,7 +106,7 @@ fn ratio(key: &'static str, role: Role, project: &Project, summary: &Summary) ->
         let severity = |fabric: &FabricFigures| {
             (
                 fabric.incomplete,
-                fabric.oversubscription,
+                fabric.overall,
                 fabric.per_gpu(role).map(|each| std::cmp::Reverse(each.across)),
             )
         };
@@ -116,7 +116,7 @@ fn ratio(key: &'static str, role: Role, project: &Project, summary: &Summary) ->
         None => (NO_VALUE.to_owned(), "no fabric yet".to_owned()),
         Some(fabric) if fabric.incomplete => (INCOMPLETE.to_owned(), "see findings".to_owned()),
         Some(fabric) => (
-            fabric.oversubscription.map_or("One tier".to_owned(), |ratio| ratio.to_string()),
+            fabric.overall.map_or("One tier".to_owned(), |ratio| ratio.to_string()),
             format!(
                 "{}{} bisection",
                 fabric.per_gpu(role).map_or(String::new(), |each| format!("{} per GPU · ", each.across)),

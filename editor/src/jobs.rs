@@ -3,10 +3,10 @@
 use std::cell::OnceCell;
 
 use closplan_core::advise::{Cliff, cliffs};
+use closplan_core::devices::{DevicePage, device_page};
 use closplan_core::document::{BundleId, GroupId, Project};
 use closplan_core::flow::{Outcome, Scenario, explore, simulate};
 use closplan_core::format::write_file;
-use closplan_core::measure::{DevicePage, device_page};
 use closplan_core::place::FloorPlan;
 use closplan_core::review::{Review, review};
 use closplan_core::schedule::{CablePage, cable_page, cables_csv};

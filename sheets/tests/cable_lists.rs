@@ -5,7 +5,7 @@ use closplan_core::compose::{design_from_brief, templates};
 use closplan_core::document::Project;
 use closplan_core::finding::Code;
 use closplan_core::format::{read_file, read_json, write_file};
-use closplan_core::schedule::{cable_page, cables_csv};
+use closplan_core::schedule::{CableEnd, cable_page, cables_csv};
 use closplan_core::survey::{Answers, Survey};
 use closplan_core::units::Gbps;
 use closplan_core::{Refusal, analyse};
@@ -32,6 +32,36 @@ fn links(project: &Project) -> Vec<String> {
         .collect();
     links.sort();
     links
+}
+
+/// The same with each port as its cage and lanes, whatever it is called.
+fn seats(project: &Project) -> Vec<String> {
+    let rows = cable_page(project.design(), &analyse(project), None, 0..u32::MAX).rows;
+    let end = |end: &CableEnd| format!("{} {}:{}-{}", end.device, end.cage, end.lanes.0, end.lanes.1);
+    rows.iter().map(|row| format!("{} {} {}", end(&row.from), end(&row.to), row.speed.0)).collect()
+}
+
+fn odd_cabling(list: &str) -> Vec<String> {
+    let findings = analyse(&surveyed(list).project).summary.findings.into_iter();
+    findings.filter(|finding| finding.code == Code::OddCabling).map(|finding| finding.message).collect()
+}
+
+/// Two pods of two leaves under one spine. A leaf has two servers of four ports, and a spine two links to the core.
+fn three_tiers() -> String {
+    let hosts = (0..32).map(|link| {
+        format!(
+            "gpu{},eth{},leaf{},swp{}\n",
+            link / 4 + 1,
+            link % 4,
+            link / 16 * 2 + link % 2,
+            link % 16 / 2 + 1
+        )
+    });
+    let uplinks = (0..32).map(|link| {
+        format!("leaf{},swp{},spine{},swp{}\n", link / 8, link % 8 + 9, link / 16, link % 16 + 1)
+    });
+    let core = (0..4).map(|link| format!("spine{},swp{},core1,swp{}\n", link / 2, link % 2 + 17, link + 1));
+    "From,From port,To,To port\n".to_owned() + &hosts.chain(uplinks).chain(core).collect::<String>()
 }
 
 fn groups(survey: &Survey) -> Vec<String> {
@@ -120,12 +150,10 @@ fn each_system_s_port_names_give_the_same_breakouts_and_speeds() {
     for (down, up) in systems {
         let survey = surveyed(small(["gpu", "leaf", "spine"], down, up));
         assert_eq!(groups(&survey), ["4 gpu GPU server", "2 leaf Leaf", "1 spine Spine"]);
-        let links = links(&survey.project);
-        assert!(
-            links.contains(&"gpu1 compute3 leaf1 port1/2 400".into())
-                && links.contains(&"leaf2 port32 spine1 port4 800".into()),
-            "{links:?}"
-        );
+        let seats = seats(&survey.project);
+        let expected = ["gpu1 3:1-8 leaf1 1:5-8 400", "leaf2 32:1-8 spine1 4:1-8 800"];
+        assert!(expected.iter().all(|seat| seats.contains(&seat.to_string())), "{seats:?}");
+        assert!(links(&survey.project).contains(&format!("gpu1 p2 leaf1 {} 400", down(1))));
         // 8 × 400G down over 2 × 800G up.
         assert_eq!(analyse(&survey.project).summary.figures.fabrics[0].oversubscription.unwrap().0, 2.0);
     }
@@ -159,7 +187,7 @@ fn what_is_assumed_is_a_finding_until_it_is_answered() {
     assert_eq!((assumed(&survey), survey.project.design().fabrics[0].role), ([1, 0], Role::Storage));
     let links = links(&survey.project);
     assert!(
-        links.contains(&"gpu1 storage3 leaf1 swp1s1 200".into())
+        links.contains(&"gpu1 p2 leaf1 swp1s1 200".into())
             && links.contains(&"leaf2 swp32 spine1 swp4 400".into()),
         "{links:?}"
     );
@@ -226,10 +254,7 @@ fn a_netbox_row_with_several_ports_is_a_split_cable() {
     let list = "ID,Label,Device A,Termination A,Device B,Termination B,Type\n\
         1,,ib-leaf1,1,\"gpu1,gpu2\",\"ib0,ib0\",DAC\n2,,ib-leaf1,PSU1,pdu1,4,Power\n";
     let survey = surveyed(list);
-    assert_eq!(
-        links(&survey.project),
-        ["gpu1 compute1 ib-leaf1 port1/1 400", "gpu2 compute1 ib-leaf1 port1/2 400"]
-    );
+    assert_eq!(links(&survey.project), ["gpu1 ib0 ib-leaf1 1/1 400", "gpu2 ib0 ib-leaf1 1/2 400"]);
     assert_eq!(
         (survey.project.design().fabrics[0].technology, survey.problems[0].row),
         (Technology::InfiniBand, 3)
@@ -243,4 +268,63 @@ fn names_are_made_fit_for_every_file_and_stay_apart() {
     );
     let schedule = cables_csv(survey.project.design(), &analyse(&survey.project));
     assert!([",gpu-1,", ",gpu-1-", ",'may-01,"].iter().all(|name| schedule.contains(name)), "{schedule}");
+}
+
+#[test]
+fn a_thin_core_limits_the_figures_and_a_manager_on_a_spine_leaves_it_a_spine() {
+    let survey = surveyed(three_tiers() + "ufm1,mgr0,spine0,swp30\n");
+    assert!(groups(&survey).ends_with(&["4 leaf Leaf".into(), "2 spine Spine".into(), "1 core Core".into()]));
+    let figures = analyse(&surveyed(three_tiers()).project).summary.figures.fabrics.remove(0);
+    // A pod's 16 GPUs share 2 × 400G, which is also all that one half can send to the other.
+    let (ratios, across) = ([figures.oversubscription, figures.overall], figures.per_gpu[0].across);
+    assert_eq!(
+        (ratios.map(|ratio| ratio.unwrap().0), across, figures.bisection),
+        ([1.0, 8.0], Gbps(50), Gbps(800))
+    );
+}
+
+#[test]
+fn missing_crossed_and_mistyped_cables_name_their_devices() {
+    let clean = three_tiers();
+    assert_eq!(odd_cabling(&clean), [""; 0]);
+    let without = |row: &str| odd_cabling(&clean.replace(row, ""));
+    assert_eq!(without("gpu2,eth1,leaf1,swp3\n"), ["gpu: most have 4 compute links, but gpu2 has 3."]);
+    assert!(without("leaf3,swp16,spine1,swp16\n")[0].ends_with("most have 8 uplinks, but leaf3 has 7."));
+    assert!(odd_cabling(&clean.replace("gpu5,eth0", "gpu05,eth0"))[0].contains("gpu5 has 3"));
+    let crossed =
+        clean.replace("gpu1,eth0,leaf0", "gpu1,eth1,leaf0").replace("gpu1,eth1,leaf1", "gpu1,eth0,leaf1");
+    assert!(odd_cabling(&crossed)[0].ends_with("neighbours' on gpu1."));
+}
+
+#[test]
+fn speeds_are_read_as_people_write_them_and_retired_cables_are_left_out() {
+    for (written, gbps) in [
+        ("NDR", 400),
+        ("hdr100", 100),
+        ("400000", 400),
+        ("1000", 1),
+        ("200000000", 200),
+        ("1600", 1600),
+        ("25 GbE", 25),
+    ] {
+        let list = format!(
+            "From,From port,To,To port,Speed,Status\nn1,eth0,leaf,swp1,{written},Up\nn2,eth0,leaf,swp2,,Decommissioned\n"
+        );
+        let survey = surveyed(list);
+        assert_eq!(
+            (links(&survey.project), survey.problems[0].row),
+            (vec![format!("n1 eth0 leaf swp1 {gbps}")], 3)
+        );
+    }
+}
+
+#[test]
+fn a_known_switch_may_run_another_system_and_four_ports_beside_eight_are_no_rails() {
+    let hosts = (0..12).map(|link| match link {
+        0..8 => format!("a1,eth{link},leaf,Ethernet{},SN5600\n", link * 4),
+        _ => format!("b1,eth{link},leaf,Ethernet{},SN5600\n", link * 8),
+    });
+    let survey = surveyed("From,From port,To,To port,To model\n".to_owned() + &hosts.collect::<String>());
+    assert_eq!(groups(&survey), ["1 a GPU server", "1 b Server", "1 leaf Leaf"]);
+    assert!(seats(&survey.project).contains(&"a1 8:1-8 leaf 4:5-8 400".into()));
 }

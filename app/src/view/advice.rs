@@ -22,10 +22,14 @@ pub fn advice(state: State) -> AnyView {
     let findings = Memo::new(move |_| findings(state));
     let intent = state.results.intent;
     let departures = Memo::new(move |_| departures(&intent.read()));
+    let to_confirm = Memo::new(move |_| {
+        let project = intent.read();
+        project.design().assumptions.iter().filter_map(|own| explain_assumption(&project, *own)).count()
+    });
     let count = move |topic| match topic {
         Topic::Findings => Some(findings.read().len()),
         Topic::Growth => Some(state.results.cliffs.read().len()),
-        Topic::Assumptions => Some(intent.read().design().assumptions.len()).filter(|count| *count > 0),
+        Topic::Assumptions => Some(to_confirm.get()).filter(|count| *count > 0),
         Topic::Template => intent.read().design().template.as_ref().map(|_| departures.read().len()),
     };
     let chosen = RwSignal::new(Topic::Findings);

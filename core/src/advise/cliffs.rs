@@ -226,7 +226,11 @@ fn step(before: &Needs, after: &Needs, adds: SwitchCounts, adds_tier: bool) -> S
     let list = adds.listed();
     let respeed = match before.slowest_uplink.zip(after.slowest_uplink) {
         Some((old, new)) if old != new => {
-            format!(", and changes the uplinks from {} to {}", old.port_speed(), new.port_speed())
+            format!(
+                ", and takes the uplinks, which by then are {}, to {}",
+                old.port_speed(),
+                new.port_speed()
+            )
         }
         _ => String::new(),
     };

@@ -1,12 +1,11 @@
 //! The bill of materials, counted from the port map, the floor and the fitted media.
 
 mod devices;
-mod line;
 mod quote;
 mod spreadsheet;
 mod totals;
 
-pub use line::{Line, Supply, Use};
+pub use crate::line::{Line, Supply, Use};
 pub use quote::{Basis, Quote, QuoteLine};
 pub use spreadsheet::{spreadsheet_text, write_csv};
 pub use totals::{Footprint, Total};

@@ -28,7 +28,7 @@ pub use port_names::{Lab, PortNames, PortPatterns};
 pub use ports::{Bank, Form, LineCard, Mode};
 pub use racking::{Cord, Pdu, Racking};
 pub use storage::{Packets, Performance, Preset, Protection, Protocol, Scheme, Storage, Usual};
-pub use terms::{PartKind, Role, Routing, Technology};
+pub use terms::{Airflow, PartKind, Role, Routing, Technology};
 
 use excerpt::{find, overlaid};
 
@@ -139,6 +139,10 @@ impl<'a> Catalog<'a> {
 
     pub fn racking(self) -> &'static Racking {
         &BUILT_IN.racking
+    }
+
+    pub(crate) fn naming_schemes(self) -> &'static [PortNames] {
+        &BUILT_IN.port_names
     }
 
     pub fn port_names(self, id: &str) -> Option<&'static PortNames> {

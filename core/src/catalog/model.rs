@@ -3,8 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Bank, Figure, Role, Routing, Storage, Technology};
-use crate::document::Airflow;
+use super::{Airflow, Bank, Figure, Role, Routing, Storage, Technology};
 use crate::units::{ByteRate, Bytes, Gbps, Money, Seconds, Watts};
 
 /// What a device is for.

@@ -97,6 +97,17 @@ impl Routing {
     }
 }
 
+/// Which way air goes through the switches.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Airflow {
+    /// The ports face the hot aisle, like a server's.
+    #[default]
+    PortsExhaust,
+    /// The ports face the cold aisle.
+    PortsIntake,
+}
+
 /// What a line of the bill of materials is, in the order that they are listed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]

@@ -112,7 +112,16 @@ impl Checker<'_> {
         for bank in &hardware.banks {
             // A switch's management port is expected to be wired only where there is somewhere to wire it.
             let Some(role) = bank.role.filter(|_| !is_switch || fix.is_some()) else { continue };
-            let is_free = |cage: &u32| ports.devices().any(|device| ports.cage(device, *cage) == Cage::Free);
+            let is_listed = self.design.bundles_from(group.id, role).any(|bundle| !bundle.links.is_empty());
+            // A list's odd devices have a finding of their own.
+            let least = if is_listed { ports.count() as usize } else { 1 };
+            let is_free = |cage: &u32| {
+                ports
+                    .devices()
+                    .filter(|device| ports.cage(*device, *cage) == Cage::Free)
+                    .nth(least.max(1) - 1)
+                    .is_some()
+            };
             let has_error = |finding: &Finding| finding.code == Code::PortsExhausted;
             let is_bundled = self
                 .design

@@ -1,8 +1,8 @@
 //! Findings about a design as it was wired.
 
+mod cabling;
 mod hosts;
 mod imported;
-mod islands;
 mod reach;
 mod resilience;
 mod settings;
@@ -61,6 +61,7 @@ pub(crate) fn check(
         checker.routing(fabric);
         checker.tenants(fabric);
     }
+    checker.cabling();
     checker.assumed();
     checker.slow_ports();
     checker.external_ports();

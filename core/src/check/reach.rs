@@ -3,12 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Checker;
-use super::islands::Islands;
 use crate::catalog::Role;
 use crate::compose::add_spines;
 use crate::document::Fabric;
 use crate::finding::{Code, Finding, Subject};
-use crate::measure::{Direction, Usage};
+use crate::measure::{Direction, Islands, Usage};
 use crate::wire::End;
 
 impl Checker<'_> {
@@ -56,7 +55,8 @@ impl Checker<'_> {
         {
             return false;
         }
-        let mut islands = Islands::new(self.usage, fabric.id, &[Direction::Uplink, Direction::Peer]);
+        let mut islands =
+            Islands::new(self.usage, fabric.id, &|link| self.usage.direction(link) != Direction::Host);
         let kinds = self.kinds_of_host(fabric, Role::Compute, |leaf| islands.root(leaf));
         kinds.iter().any(|kind| kind.len() > fabric.planes as usize)
     }
@@ -93,7 +93,7 @@ struct Ascents {
 
 impl Ascents {
     fn new(usage: &Usage, fabric: &Fabric) -> Self {
-        let mut peers = Islands::new(usage, fabric.id, &[Direction::Peer]);
+        let mut peers = Islands::new(usage, fabric.id, &|link| usage.direction(link) == Direction::Peer);
         let mut above: BTreeMap<usize, BTreeSet<usize>> = BTreeMap::new();
         for link in usage.links_on(fabric.id).filter(|link| usage.direction(link) == Direction::Uplink) {
             above.entry(peers.root(link.lower)).or_default().insert(peers.root(link.upper));

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use super::Checker;
 use crate::document::{Edit, Fabric, Group, Tier};
 use crate::finding::{Code, Finding, Fix, Subject};
-use crate::measure::{Direction, device_name};
+use crate::measure::Direction;
 use crate::size::{Wiring, size_automatically};
 use crate::units::Gbps;
+use crate::wire::device_name;
 
 /// Leaves that are wired alike are compared once. This many kinds bound the work.
 const MOST_KINDS: usize = 256;

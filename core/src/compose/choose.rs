@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 
 use crate::catalog::{Catalog, Role, Technology};
-use crate::document::{Count, Group, GroupId};
 use crate::hardware::Hardware;
 use crate::size::{Ends, Wish};
 use crate::units::Gbps;
@@ -12,7 +11,7 @@ use crate::units::Gbps;
 pub(super) type Need = (Hardware, Option<Role>);
 
 pub(super) fn bare(catalog: Catalog, model: &str) -> Option<Hardware> {
-    Hardware::of(catalog, &Group::new(GroupId(0), model, model, Count::Auto))
+    Hardware::of(catalog, model, &Default::default())
 }
 
 /// What each of the ports' cages would carry to a switch, if they can be joined at all.

@@ -36,7 +36,7 @@ impl<'a> Draft<'a> {
     }
 
     pub fn hardware(&self, id: GroupId) -> Option<Hardware> {
-        Hardware::of(self.catalog, self.design.group(id)?)
+        self.design.group(id)?.hardware(self.catalog)
     }
 
     pub fn change_group(&mut self, id: GroupId, change: impl FnOnce(&mut Group)) {

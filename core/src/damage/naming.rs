@@ -6,9 +6,9 @@ use crate::catalog::{Kind, Role};
 use crate::document::{Fabric, FailedTier, Failure, Tier};
 use crate::error::{ensure, numbered};
 use crate::finding::Subject;
-use crate::measure::device_name;
 use crate::units::{counted, percent};
 use crate::wire::End;
+use crate::wire::device_name;
 
 impl Inventory<'_> {
     /// What a valid failure names in this design.

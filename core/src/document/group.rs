@@ -7,7 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::{FabricId, NodeSettings, Roce, is_default};
-use crate::catalog::Kind;
+use crate::catalog::{Catalog, Kind};
+use crate::hardware::Hardware;
 use crate::units::{ByteRate, Bytes, Ratio};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
@@ -42,6 +43,9 @@ pub struct Group {
     /// The names of the devices of an existing network, in order. Any others are named after the group.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub hostnames: Vec<String>,
+    /// What its ports are called there, by the names that the model gives them.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub port_names: BTreeMap<String, String>,
 }
 
 impl Group {
@@ -58,6 +62,7 @@ impl Group {
             storage: NodeSettings::default(),
             switch: None,
             hostnames: Vec::new(),
+            port_names: BTreeMap::new(),
         }
     }
 
@@ -72,6 +77,11 @@ impl Group {
             (None, Kind::CpuServer) => "Server",
             (None, Kind::Storage) => "Storage node",
         }
+    }
+
+    /// `None` where the catalog lacks its model.
+    pub fn hardware(&self, catalog: Catalog) -> Option<Hardware> {
+        Hardware::of(catalog, &self.model, &self.nics)
     }
 
     pub fn tier(&self) -> Option<Tier> {

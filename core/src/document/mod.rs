@@ -22,6 +22,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 
+pub use crate::catalog::Airflow;
 pub use bundle::{Bundle, BundleId, ListedEnd, ListedLink, MediaPreference};
 pub(crate) use edit::drop_orphans;
 pub use edit::{Edit, apply};
@@ -34,12 +35,12 @@ pub use group::{
 pub use price_list::{PricePreview, PriceRow, Problem};
 pub use questions::{Population, Questions, Sampling, Survival, Sweep, Targets, Variable};
 pub use roce::Roce;
-pub use room::{Airflow, LeafPlacement, Room};
+pub use room::{LeafPlacement, Room};
 pub use scenario::{FlowControl, Placement, Recovery, Scenario, TrainingJob};
 pub use storage::{Access, Measured, NodeSettings};
 pub use terms::{Cover, OwnLine, Prices, Terms};
 pub use traffic::{Between, Dimension, ListedFlow, Traffic, TrafficKind};
-pub(crate) use validate::LONGEST_HOSTNAME;
+pub(crate) use validate::{LONGEST_HOSTNAME, is_port_name};
 pub use validate::{MOST_DEVICES, validate};
 pub use workload::{Purpose, Workload};
 

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::validate::within;
 use crate::Refusal;
+use crate::catalog::Airflow;
 use crate::error::ensure;
 use crate::units::{Metres, Watts};
 
@@ -55,17 +56,6 @@ pub enum LeafPlacement {
     #[default]
     MiddleOfRow,
     EndOfRow,
-}
-
-/// Which way air goes through the switches.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Airflow {
-    /// The ports face the hot aisle, like a server's.
-    #[default]
-    PortsExhaust,
-    /// The ports face the cold aisle.
-    PortsIntake,
 }
 
 impl Room {

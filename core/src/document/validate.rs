@@ -74,7 +74,7 @@ fn design(catalog: Catalog, design: &Design) -> Result<(), Refusal> {
 fn group(catalog: Catalog, design: &Design, group: &Group) -> Result<Hardware, Refusal> {
     name("A group", &group.name)?;
     let owner = &group.name;
-    let Some(hardware) = Hardware::of(catalog, group) else {
+    let Some(hardware) = group.hardware(catalog) else {
         let hint = suggestion(&group.model, catalog.models().map(|model| model.id.as_str()));
         return Err(Refusal(format!("{owner}: there is no model `{}`.{hint}", group.model)));
     };
@@ -98,12 +98,14 @@ fn group(catalog: Catalog, design: &Design, group: &Group) -> Result<Hardware, R
         raw.map_or(Ok(()), |size| positive(&format!("{owner}: the pooled capacity"), size.0, 1e18))?;
     }
     group.storage.validate(catalog, owner)?;
-    for name in &group.hostnames {
-        let is_fit = name.len() <= LONGEST_HOSTNAME
-            && name.starts_with(|letter: char| letter.is_ascii_alphanumeric())
-            && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "._-".contains(letter));
-        ensure!(is_fit, "{owner}: a host name has up to 64 letters, digits, dots, dashes and underscores.");
-    }
+    ensure!(
+        group.hostnames.iter().all(|name| is_plain(name, "._-")),
+        "{owner}: a host name has up to 64 letters, digits, dots, dashes and underscores."
+    );
+    ensure!(
+        group.port_names.values().all(|name| is_port_name(name)),
+        "{owner}: a port's name has up to 64 letters, digits, spaces and the marks . _ - / :"
+    );
     let Some(settings) = &group.switch else { return Ok(hardware) };
     ensure!(model.is_switch(), "{owner}: {} is not a switch, so it cannot be a tier.", model.name);
     ensure!(design.fabric(settings.fabric).is_some(), "{owner}: there is no fabric {}.", settings.fabric.0);
@@ -118,6 +120,17 @@ fn group(catalog: Catalog, design: &Design, group: &Group) -> Result<Hardware, R
         within(owner, "rails per leaf", Some(rails), 72)?;
     }
     Ok(hardware)
+}
+
+/// Whether every exported file can hold a name as it is.
+fn is_plain(name: &str, marks: &str) -> bool {
+    name.len() <= LONGEST_HOSTNAME
+        && name.starts_with(|letter: char| letter.is_ascii_alphanumeric())
+        && name.chars().all(|letter| letter.is_ascii_alphanumeric() || marks.contains(letter))
+}
+
+pub(crate) fn is_port_name(name: &str) -> bool {
+    is_plain(name, "._-/: ")
 }
 
 fn bundle(design: &Design, bundle: &Bundle) -> Result<(), Refusal> {
@@ -150,7 +163,12 @@ fn bundle(design: &Design, bundle: &Bundle) -> Result<(), Refusal> {
         let first = design.uplink(from.id).is_none_or(|uplink| uplink.id == bundle.id);
         ensure!(first || !design.is_uplink(bundle), "{owner}: {} has uplinks already.", from.name);
     } else {
-        ensure!(upper.tier == Tier::Leaf, "{owner}: hosts attach to leaves, and {} is not one.", to.name);
+        // Networks that are built have a few hosts elsewhere, such as fabric managers on spines.
+        ensure!(
+            upper.tier == Tier::Leaf || !bundle.links.is_empty(),
+            "{owner}: hosts attach to leaves, and {} is not one.",
+            to.name
+        );
     }
     ensure!(bundle.links.is_empty() || bundle.gbps.is_some(), "{owner}: listed links need a speed.");
     let mut ends = bundle.links.iter().flat_map(|link| [link.from, link.to]);

@@ -9,10 +9,10 @@ mod sets;
 
 use std::collections::BTreeMap;
 
-use crate::bom::{Line, Supply, Use};
 use crate::catalog::{Catalog, Technology};
 use crate::document::{Design, Fabric, Ownership};
 use crate::finding::{Finding, Subject};
+use crate::line::{Line, Supply, Use};
 use crate::units::{Metres, Watts};
 use crate::wire::{Link, PortMap};
 use findings::Trouble;

@@ -2,8 +2,8 @@
 
 use super::choose::{Carrier, Offer};
 use super::sets::{Port, Shape};
-use crate::bom::{Line, Use};
 use crate::catalog::{Figure, Medium, PartKind};
+use crate::line::{Line, Use};
 use crate::units::{Metres, Watts};
 
 /// Each part once, with its stock length. A module has none.

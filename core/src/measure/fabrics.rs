@@ -1,12 +1,15 @@
 //! Figures for each fabric, from its connected links.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
-use super::GroupFigures;
 use super::usage::{Direction, Flow, Usage};
+use super::{GroupFigures, Islands};
 use crate::catalog::Role;
 use crate::document::{Fabric, FabricId, Ownership, Tier};
 use crate::units::{Gbps, Ratio};
+use crate::wire::Link;
 
 /// A fabric as it was built. Counts cover all planes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -18,6 +21,8 @@ pub struct FabricFigures {
     pub oversubscription: Option<Ratio>,
     /// The same for the worst spine under a core.
     pub spine_oversubscription: Option<Ratio>,
+    /// The two together, as traffic between pods meets them.
+    pub overall: Option<Ratio>,
     pub host_bandwidth: Gbps,
     /// The GPUs of the servers that are wired to it.
     pub gpus: u32,
@@ -95,9 +100,18 @@ pub(crate) fn fabric_figures(usage: &Usage, groups: &[GroupFigures], fabric: &Fa
             .filter_map(|index| usage.flows[index].get(usage.busiest(index) as usize)?.ratio())
             .max_by(|left, right| left.0.total_cmp(&right.0))
     };
-    let pods = || members(Tier::Spine).filter(|&index| groups[index].shape.pods > 0);
+    let has_listed_core = |index: usize| {
+        let mut listed =
+            design.bundles.iter().filter(|own| own.from == groups[index].id && !own.links.is_empty());
+        listed.any(|bundle| design.group(bundle.to).is_some_and(|upper| upper.tier() == Some(Tier::Core)))
+    };
+    let pods =
+        || members(Tier::Spine).filter(|&index| groups[index].shape.pods > 0 || has_listed_core(index));
     let spine_oversubscription = worst(&mut pods());
-    let crosses_core = pods().map(|index| groups[index].shape.pods).sum::<u32>() > 1;
+    let crosses_core = match pods().any(has_listed_core) {
+        true => wired_pods(usage, fabric) > fabric.planes as usize,
+        false => pods().map(|index| groups[index].shape.pods).sum::<u32>() > 1,
+    };
 
     let mut links = LinkCounts::default();
     let bundles = usage.fabrics.iter().zip(&usage.host_bandwidth);
@@ -128,6 +142,7 @@ pub(crate) fn fabric_figures(usage: &Usage, groups: &[GroupFigures], fabric: &Fa
     if crosses_core {
         crossing = crossing.min(passes(&mut pods()));
     }
+    let oversubscription = worst(&mut members(Tier::Leaf));
     FabricFigures {
         id: fabric.id,
         switches: SwitchCounts {
@@ -136,7 +151,9 @@ pub(crate) fn fabric_figures(usage: &Usage, groups: &[GroupFigures], fabric: &Fa
             core: count(Tier::Core),
         },
         links,
-        oversubscription: worst(&mut members(Tier::Leaf)),
+        oversubscription,
+        overall: oversubscription
+            .map(|own| if through_core > 1.0 { Ratio(own.0.max(1.0) * through_core) } else { own }),
         spine_oversubscription,
         host_bandwidth,
         gpus: groups
@@ -153,6 +170,17 @@ pub(crate) fn fabric_figures(usage: &Usage, groups: &[GroupFigures], fabric: &Fa
             .sum(),
         incomplete: false,
     }
+}
+
+/// How many sets of leaves only the core joins, over all planes.
+fn wired_pods(usage: &Usage, fabric: &Fabric) -> usize {
+    let is_below_core = |link: &Link| {
+        usage.direction(link) != Direction::Host
+            && usage.design.groups[usize::from(link.upper.group)].tier() < Some(Tier::Core)
+    };
+    let mut islands = Islands::new(usage, fabric.id, &is_below_core);
+    let below = usage.links_on(fabric.id).filter(|link| is_below_core(link));
+    below.map(|link| islands.root(link.lower)).collect::<BTreeSet<usize>>().len()
 }
 
 fn per_gpu(usage: &Usage, groups: &[GroupFigures], fabric: &Fabric, core_ratio: f64) -> Vec<PerGpu> {

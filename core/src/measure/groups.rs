@@ -82,7 +82,7 @@ pub(super) fn group_figures(usage: &Usage, plan: &Plan) -> Vec<GroupFigures> {
 }
 
 /// One device's links down and up.
-pub(super) fn tallies<'l>(
+pub(crate) fn tallies<'l>(
     usage: &Usage,
     group: usize,
     device: u32,
@@ -118,7 +118,8 @@ pub(super) fn bundle_figures(usage: &Usage) -> Vec<BundleFigures> {
             bundle.modes = usage.map.mode(link.lower).zip(usage.map.mode(link.upper));
         }
         if usage.direction(link) != Direction::Host {
-            pairs[usize::from(link.bundle)].push(u64::from(link.lower.device) << 32 | u64::from(link.upper.device));
+            pairs[usize::from(link.bundle)]
+                .push(u64::from(link.lower.device) << 32 | u64::from(link.upper.device));
         }
     }
     for (bundle, mut pairs) in figures.iter_mut().zip(pairs) {

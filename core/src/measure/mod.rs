@@ -1,16 +1,16 @@
 //! Bandwidth, oversubscription and free ports, read off the port map.
 
-mod devices;
 mod fabrics;
 mod groups;
+mod islands;
 mod tally;
 mod usage;
 
-pub(crate) use devices::device_name;
-pub use devices::{DEVICES_PER_PAGE, DevicePage, DeviceRow, LinkRow, device_page};
 pub(crate) use fabrics::fabric_figures;
 pub use fabrics::{FabricFigures, LinkCounts, PerGpu, SwitchCounts};
+pub(crate) use groups::tallies;
 pub use groups::{BundleFigures, GroupFigures};
+pub(crate) use islands::Islands;
 pub use tally::Tally;
 pub use usage::CageUse;
 pub(crate) use usage::{Direction, Usage};

@@ -2,10 +2,10 @@
 
 use super::load::Rack;
 use super::{Floor, is_present};
-use crate::bom::{Line, Supply, Use};
 use crate::catalog::{Catalog, Cord, Model, PartKind, Racking};
 use crate::document::{Design, Ownership};
 use crate::finding::Subject;
+use crate::line::{Line, Supply, Use};
 use crate::units::Watts;
 use crate::wire::PortMap;
 

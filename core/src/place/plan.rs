@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::load::Rack;
 use super::{Floor, is_present};
 use crate::document::{Design, GroupId};
-use crate::measure::device_name;
 use crate::units::{Metres, Watts};
 use crate::wire::PortMap;
+use crate::wire::device_name;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct FloorPlan {

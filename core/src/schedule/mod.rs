@@ -3,7 +3,8 @@
 mod names;
 mod spreadsheet;
 
-pub use names::{DeviceNames, name_port, port_name};
+pub(crate) use names::name_port;
+pub use names::{DeviceNames, port_name};
 pub use spreadsheet::cables_csv;
 
 use std::collections::BTreeMap;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::catalog::{Catalog, Mode, Role};
 use crate::document::{Design, Group};
 use crate::hardware::{FittedBank, Hardware};
-use crate::wire::{End, PortMap};
+use crate::wire::{End, GroupPorts, PortMap};
 
 /// Leaves room for a plane, an id and an ordinal in a host name's 63 characters.
 const LONGEST_STEM: usize = 40;
@@ -83,11 +83,19 @@ fn stem(design: &Design, group: &Group, is_switch: bool) -> String {
 }
 
 pub fn port_name(map: &PortMap, end: End) -> Option<String> {
-    name_port(&map.group(end).hardware, end.cage.into(), map.mode(end)?, end.part.into())
+    map.group(end).port_name(end.cage.into(), map.mode(end)?, end.part.into())
+}
+
+impl GroupPorts {
+    /// The name that the group gives a port, or else the model's.
+    pub fn port_name(&self, cage: u32, mode: Mode, part: u32) -> Option<String> {
+        let usual = name_port(&self.hardware, cage, mode, part)?;
+        Some(self.names.get(&usual).cloned().unwrap_or(usual))
+    }
 }
 
 /// A device with no naming scheme has plain names: `port12`, `compute3/2`.
-pub fn name_port(hardware: &Hardware, cage: u32, mode: Mode, part: u32) -> Option<String> {
+pub(crate) fn name_port(hardware: &Hardware, cage: u32, mode: Mode, part: u32) -> Option<String> {
     let (index, fitted) = hardware.bank_at(cage)?;
     let kindred = || hardware.banks[..index].iter().filter(|other| other.role == fitted.role);
     let (in_bank, before) = (cage - fitted.cages.start, kindred().map(FittedBank::count).sum::<u32>());

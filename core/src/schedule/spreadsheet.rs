@@ -61,7 +61,7 @@ fn cells(end: CableEnd) -> [String; 8] {
         text(&end.device),
         end.rack,
         end.unit.map_or(String::new(), |unit| unit.to_string()),
-        end.port,
+        text(&end.port),
         end.cage.to_string(),
         end.lanes.0.to_string(),
         end.lanes.1.to_string(),

@@ -5,7 +5,6 @@ use super::refit;
 use crate::catalog::Technology;
 use crate::document::{Bundle, Design, Edit, Fabric, Group};
 use crate::finding::{Code, Finding, Fix, Subject};
-use crate::hardware::Hardware;
 
 pub(super) fn finding(
     design: &Design,
@@ -72,7 +71,7 @@ fn other_switch(design: &Design, bundle: &Bundle, ends: Ends) -> Option<Fix> {
     let vendor = &if upper_is_at_fault { ends.upper } else { ends.lower }.model.vendor;
     let candidates = ends.catalog.models().filter(|model| model.is_switch()).filter_map(|model| {
         let swapped = Group { model: model.id.clone(), ..group.clone() };
-        let hardware = Hardware::of(ends.catalog, &swapped)?;
+        let hardware = swapped.hardware(ends.catalog)?;
         let ends = if upper_is_at_fault {
             Ends { upper: &hardware, ..ends }
         } else {

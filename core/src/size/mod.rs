@@ -61,6 +61,12 @@ pub(crate) fn size(catalog: Catalog, design: &Design) -> Plan {
         findings.extend(plan.findings);
         plan.wirings.into_iter().for_each(|(bundle, wiring)| wirings[bundle] = wiring);
     }
+    for (group, plan) in design.groups.iter().zip(&mut sizer.groups) {
+        let mut below = design.bundles.iter().filter(|bundle| bundle.to == group.id).peekable();
+        if below.peek().is_some() && below.all(|bundle| !bundle.links.is_empty()) {
+            plan.working = Working(vec!["The count and the links are as listed".to_owned()]);
+        }
+    }
     Plan { groups: sizer.groups, wirings, findings, outgrown }
 }
 
@@ -184,7 +190,7 @@ fn unsized_group(catalog: Catalog, design: &Design, group: &Group) -> GroupPlan 
         cages: 0,
     };
     GroupPlan {
-        hardware: Hardware::of(catalog, group).unwrap_or_else(portless),
+        hardware: group.hardware(catalog).unwrap_or_else(portless),
         per_plane: group.count.pinned().max(group.planned).unwrap_or(1),
         planes: design.fabric_of(group.id).map_or(1, |fabric| fabric.planes),
         shape: Shape::default(),

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use super::joins::{Ends, Wish};
 use crate::catalog::{Mode, Nic, Role};
 use crate::document::Group;
-use crate::hardware::Hardware;
 
 /// The hosts with the plainest card that has as many ports as their own and joins at the nearest speed.
 /// `None` where the ports are built in.
@@ -18,7 +17,7 @@ pub fn refit(ends: Ends, hosts: &Group, role: Role) -> Option<(Group, Arc<Nic>)>
     let joining = alike.filter_map(|nic| {
         let mut refitted = hosts.clone();
         refitted.nics.insert(slot.name.clone(), nic.id.clone());
-        let lower = &Hardware::of(ends.catalog, &refitted)?;
+        let lower = &refitted.hardware(ends.catalog)?;
         let join = Ends { lower, ..ends }.host_join(Wish::any(role)).ok()?;
         Some(((Reverse(join.lower.mode.cage_rate().min(rate(own))), rate(nic)), refitted, nic))
     });

@@ -6,7 +6,6 @@ use super::groups::Party;
 use super::network::{Network, Wire};
 use super::words;
 use crate::catalog::{Catalog, Gpus, Kind, Mode, Model, Role, Technology, generic_bank};
-use crate::hardware::Hardware;
 use crate::units::Gbps;
 
 const USUAL_HOST_PORT: Gbps = Gbps(400);
@@ -75,7 +74,7 @@ impl Network<'_> {
             let model =
                 if party.kind == Kind::Switch { self.switch(party, own) } else { self.host(party, own) };
             party.group.model.clone_from(&model.id);
-            party.hardware = Hardware::of(Catalog::with(std::slice::from_ref(&model)), &party.group);
+            party.hardware = party.group.hardware(Catalog::with(std::slice::from_ref(&model)));
             made.extend(Catalog::default().model(&model.id).is_none().then_some(model));
             self.seat(party);
         }
@@ -137,7 +136,7 @@ impl Network<'_> {
             Kind::CpuServer | Kind::Switch => "server".to_owned(),
         };
         Model {
-            name,
+            name: format!("{} {name}", party.group.name),
             ports,
             technologies: vec![Technology::Ethernet, Technology::InfiniBand],
             gpus: (party.kind == Kind::GpuServer).then_some(gpus),

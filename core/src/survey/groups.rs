@@ -91,7 +91,7 @@ impl Network<'_> {
             for (ordinal, node) in (0..).zip(members) {
                 (self.nodes[node].group, self.nodes[node].ordinal) = (parties.len(), ordinal);
             }
-            let hardware = model.as_ref().and_then(|_| Hardware::of(self.catalog, &group));
+            let hardware = model.as_ref().and_then(|_| group.hardware(self.catalog));
             let kind = model.map_or(kind, |model| model.kind);
             parties.push(Party { group, kind, is_assumed: hardware.is_none(), hardware, plugs: Vec::new() });
         }

@@ -7,7 +7,7 @@ use super::words;
 use crate::catalog::Role;
 use crate::units::Gbps;
 
-/// So many like ports on a server are its rails.
+/// So many like ports on a server are its rails, unless other servers have twice as many.
 const FEWEST_RAILS: u32 = 4;
 
 impl Network<'_> {
@@ -34,13 +34,14 @@ impl Network<'_> {
                 *most = (*most).max(*count);
             }
         }
+        let widest_of_all = widths.values().copied().max().unwrap_or(0);
         let mut known: BTreeMap<&str, Role> = BTreeMap::new();
         for wire in self.wires.iter().filter(|wire| wire.is_from_host) {
             let [host, leaf] = wire.plugs.each_ref().map(|plug| &self.nodes[plug.node]);
             let width = widths[wire.run.as_str()];
             let by_shape = || match () {
                 () if words::is_storage(host.name) => Role::Storage,
-                () if width >= FEWEST_RAILS
+                () if (width >= FEWEST_RAILS && width * 2 > widest_of_all)
                     || words::has_gpus(host.name) && width == widest[host.stem.as_str()] =>
                 {
                     Role::Compute

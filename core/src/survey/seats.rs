@@ -47,11 +47,34 @@ impl Network<'_> {
         roles
     }
 
+    /// The model's own names, unless another system's fit every port, as where it runs SONiC.
+    fn names_in_use(
+        &self,
+        hardware: &Hardware,
+        banks: &[&FittedBank],
+        plugs: &[(usize, usize)],
+    ) -> BTreeMap<String, Seat> {
+        let ports =
+            || plugs.iter().map(|(wire, side)| self.wires[*wire].plugs[*side].end.port.to_lowercase());
+        let fits = |names: &BTreeMap<String, Seat>| ports().all(|port| names.contains_key(&port));
+        let own = named_seats(hardware, banks);
+        if fits(&own) || !hardware.model.is_switch() {
+            return own;
+        }
+        let mut others = self.catalog.naming_schemes().iter().map(|scheme| {
+            let mut renamed = hardware.clone();
+            renamed.model.port_names = Some(scheme.id.clone());
+            named_seats(&renamed, banks)
+        });
+        others.find(fits).unwrap_or(own)
+    }
+
     pub fn seat(&mut self, party: &Party) {
         let Some(hardware) = &party.hardware else { return };
         for (role, plugs) in self.by_role(party) {
             let banks: Vec<&FittedBank> = hardware.banks.iter().filter(|bank| bank.role == role).collect();
-            let names = if party.is_assumed { BTreeMap::new() } else { named_seats(hardware, &banks) };
+            let names =
+                if party.is_assumed { BTreeMap::new() } else { self.names_in_use(hardware, &banks, &plugs) };
             let plug = |&(wire, side): &(usize, usize)| &self.wires[wire].plugs[side];
             let named: Vec<Option<&Seat>> =
                 plugs.iter().map(|at| names.get(&plug(at).end.port.to_lowercase())).collect();

@@ -2,12 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use super::network::{Network, Node};
+use super::network::Network;
 use super::words;
 use crate::catalog::{Role, Technology};
 use crate::document::{Fabric, FabricId, Problem, Tier, unused_name};
 
 const MOST_PLANES: usize = 16;
+/// A leaf is wired to at most two busier ones, as a peer or for management.
+const FEWEST_LEAVES: usize = 3;
 
 /// The stems of some hosts, each with the role of its links.
 type Hosts = BTreeSet<(Role, String)>;
@@ -32,12 +34,18 @@ impl Network<'_> {
             true
         });
         let peers = self.peers();
-        let is_named_leaf = |node: &Node| {
-            node.is_switch && words::tier(node.function).or(words::tier(node.name)) == Some(Tier::Leaf)
+        let mut hosts = vec![0; self.nodes.len()];
+        self.wires.iter().filter(|wire| wire.is_from_host).for_each(|wire| hosts[wire.plugs[1].node] += 1);
+        let is_leaf = |node: &usize| {
+            let own = &self.nodes[*node];
+            let busier: BTreeSet<&usize> =
+                peers[*node].iter().filter(|peer| hosts[**peer] > hosts[*node]).collect();
+            let named = words::tier(own.function).or(words::tier(own.name)).filter(|_| own.is_switch);
+            // A spine may have a few hosts, such as fabric managers.
+            let is_above = busier.len() >= if named > Some(Tier::Leaf) { 1 } else { FEWEST_LEAVES };
+            named == Some(Tier::Leaf) || hosts[*node] > 0 && !is_above
         };
-        let served = self.wires.iter().filter(|wire| wire.is_from_host).map(|wire| wire.plugs[1].node);
-        let leaves: Vec<usize> =
-            served.chain((0..self.nodes.len()).filter(|node| is_named_leaf(&self.nodes[*node]))).collect();
+        let leaves: Vec<usize> = (0..self.nodes.len()).filter(is_leaf).collect();
         self.climb(leaves, &peers);
         // Where no host is listed, a list's first side is taken to be the lower.
         let firsts =

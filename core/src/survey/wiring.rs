@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::groups::Party;
 use super::network::{Network, Wire};
-use super::{FoundRun, words};
+use super::{FoundRun, Termination, words};
 use crate::catalog::{Role, Technology};
-use crate::document::{Assumption, Bundle, BundleId, Design, ListedEnd, ListedLink, Problem};
+use crate::document::{Assumption, Bundle, BundleId, Design, ListedEnd, ListedLink, Problem, is_port_name};
+use crate::schedule::name_port;
 use crate::size::{Ends, Join};
 use crate::units::Gbps;
 
@@ -26,6 +27,7 @@ impl Network<'_> {
         }
         let mut bundles: BTreeMap<([usize; 2], Option<Role>, Gbps), Vec<ListedLink>> = BTreeMap::new();
         let (mut settled, mut found, mut guessed) = (Settled::new(), Vec::<FoundRun>::new(), BTreeSet::new());
+        let mut names = vec![BTreeSet::new(); parties.len()];
         for ((groups, role, name, gbps, is_stated), mut waiting) in runs {
             let [Some(lower), Some(upper)] = groups.map(|group| parties[group].hardware.as_ref()) else {
                 continue;
@@ -44,6 +46,14 @@ impl Network<'_> {
                     let Some(link) = self.link(ends, wire, join, &settled) else { return true };
                     settled.insert((wire.plugs[0].node, link.from.cage), join.lower.mode_index);
                     settled.insert((wire.plugs[1].node, link.to.cage), join.upper.mode_index);
+                    for (side, hardware, end, port) in
+                        [(0, lower, link.from, join.lower), (1, upper, link.to, join.upper)]
+                    {
+                        let usual = name_port(hardware, end.cage, port.mode, end.part).unwrap_or_default();
+                        let Termination { port, leg, .. } = wire.plugs[side].end;
+                        names[groups[side]]
+                            .insert((usual, leg.map_or(port.clone(), |leg| format!("{port}/{}", leg + 1))));
+                    }
                     bundles.entry((groups, role, join.speed())).or_default().push(link);
                     found.iter_mut().rfind(|run| run.name == *name).into_iter().for_each(|run| {
                         (run.links, run.gbps) = (run.links + 1, join.speed());
@@ -63,6 +73,7 @@ impl Network<'_> {
                 ..Bundle::new(BundleId(id), from, to, role)
             });
         }
+        design.groups.iter_mut().zip(names).for_each(|(group, names)| group.port_names = given_names(names));
         design.assumptions.extend(guessed.into_iter().map(Assumption::Speeds));
         found
     }
@@ -120,6 +131,16 @@ impl Network<'_> {
             });
         Some(ListedLink { from: from?, to: to? })
     }
+}
+
+/// From each port's usual name with its listed one. None are kept unless all devices of the group agree.
+fn given_names(pairs: BTreeSet<(String, String)>) -> BTreeMap<String, String> {
+    let (usual, listed): (BTreeSet<&String>, BTreeSet<&String>) =
+        pairs.iter().map(|(usual, listed)| (usual, listed)).unzip();
+    let agree = usual.len() == pairs.len()
+        && listed.len() == pairs.len()
+        && listed.iter().all(|name| is_port_name(name));
+    pairs.into_iter().filter(|(usual, listed)| agree && usual != listed).collect()
 }
 
 fn unwired(wire: &Wire, ends: Ends, cause: Option<String>) -> Problem {

@@ -25,6 +25,7 @@ impl Cages {
         let groups: Vec<GroupPorts> = groups
             .map(|(id, plan)| GroupPorts {
                 id,
+                names: Default::default(),
                 present: vec![true; plan.devices() as usize],
                 cages: vec![Cage::Free; plan.devices() as usize * plan.hardware.cages as usize],
                 hardware: plan.hardware,

@@ -2,12 +2,14 @@
 
 mod cages;
 mod growth;
+mod naming;
 mod port_map;
 
+pub(crate) use naming::device_name;
 pub use port_map::{Cage, End, GroupPorts, Link, PortMap};
 
 use crate::catalog::Role;
-use crate::document::{Bundle, Design, Edit, ListedEnd};
+use crate::document::{Bundle, Design, Edit, ListedEnd, Tier};
 use crate::finding::{Code, Finding, Fix, Subject};
 use crate::size::{HostWiring, Join, Plan, Spread, UplinkWiring, Wiring, size_automatically};
 use crate::units::counted;
@@ -37,6 +39,10 @@ pub(crate) fn wire(design: &Design, plan: &Plan) -> (PortMap, Vec<Finding>) {
     let failures = failures.filter(|(bundle, _)| !is_explained(bundle));
     let findings = failures.map(|(bundle, failed)| unwired(design, bundle, *failed)).collect();
     let mut map = PortMap { groups: wirer.cages.groups, links: wirer.links, reserved: Vec::new() };
+    map.groups
+        .iter_mut()
+        .zip(&design.groups)
+        .for_each(|(ports, group)| ports.names.clone_from(&group.port_names));
     growth::set_aside_planned(design, &mut map);
     (map, findings)
 }
@@ -224,6 +230,8 @@ fn unwired(design: &Design, bundle: &Bundle, links: u32) -> Finding {
     } else {
         Edit::PutBundle(Bundle { links: Vec::new(), gbps: None, ..bundle.clone() })
     };
-    let fix = bundle.ports.map(|_| Fix::new("Generate the links instead", generated));
+    let is_to_leaves = design.group(bundle.to).is_some_and(|group| group.tier() == Some(Tier::Leaf));
+    let fix =
+        bundle.ports.filter(|_| is_to_leaves).map(|_| Fix::new("Generate the links instead", generated));
     Finding::error(Code::ListedLink, subject, message).with_fix(fix)
 }

@@ -1,5 +1,6 @@
 //! Every device, cage and link of a design. All results are read off this one expansion.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use crate::catalog::Mode;
@@ -25,6 +26,8 @@ pub struct GroupPorts {
     pub hardware: Hardware,
     /// By ordinal, whether the device is there now or only planned. Switches go plane by plane.
     pub present: Vec<bool>,
+    /// Those that the group gives its ports.
+    pub(crate) names: BTreeMap<String, String>,
     /// Device by device, then cage by cage.
     pub(super) cages: Vec<Cage>,
 }

@@ -1,8 +1,10 @@
 //! Files and links as a release wrote them. They are never rewritten: a new format adds its own, and a migration.
 
+use closplan_core::analyse;
 use closplan_core::catalog::{Catalog, Role};
 use closplan_core::document::Project;
 use closplan_core::format::{read_design, write_bare_file};
+use closplan_core::schedule::{CableRow, cable_page};
 use serde_json::Value;
 
 use crate::support::Planned;
@@ -39,6 +41,15 @@ fn the_version_1_file_gives_its_quote() {
     // 512 ports of 400G fill 8 rail leaves with 64 each, whose 256 uplinks of 800G fill 4 spines.
     let compute = planned.summary.carriers(planned.project.design(), Role::Compute).next().unwrap();
     assert_eq!((planned.summary.figures.gpus, compute.switches.leaf, compute.switches.spine), (512, 8, 4));
+}
+
+#[test]
+fn a_version_1_import_keeps_its_names_and_links() {
+    let project = read_design(include_str!("../frozen/v1-listed.link.txt")).unwrap().project;
+    let rows = cable_page(project.design(), &analyse(&project), None, 0..u32::MAX).rows;
+    let ends = |row: &CableRow| [&row.from, &row.to].map(|end| format!("{} {}", end.device, end.port));
+    assert!(rows.iter().any(|row| ends(row) == ["gpu2 be-gpu0-p1", "leaf-b-1 E1/1/2"]));
+    assert_eq!((rows.len(), project.cover.customer.as_str()), (11, "Example Research"));
 }
 
 /// Links and browser storage name entries without holding them.

@@ -154,7 +154,7 @@ fn no_name_becomes_a_date_a_formula_or_another_devices_name() {
         assert_eq!(text.lines().count(), 17);
         for line in text.lines().skip(1) {
             let cells: Vec<&str> = line.split(',').collect();
-            assert_eq!((cells.len(), cells[1]), (22, cell));
+            assert_eq!((cells.len(), cells[1]), (25, cell));
             let is_safe = |cell: &&str| {
                 cell.is_empty() || cell.parse::<f64>().is_ok() || cell.starts_with(char::is_alphabetic)
             };

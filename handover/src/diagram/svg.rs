@@ -13,6 +13,8 @@ const FONTS: &str = "Inter, 'Helvetica Neue', Arial, sans-serif";
 const MARGIN: Point = Point::new(24.0, 24.0);
 const TITLE: Point = Point::new(0.0, 40.0);
 const FACEPLATE: Point = Point::new(212.0, 14.0);
+/// A narrower box has no room for a group's name.
+const NARROW: f64 = 75.0;
 /// A letter's mean width, as a share of the type's size.
 const LETTER: f64 = 0.54;
 
@@ -67,11 +69,18 @@ fn region(region: &Region) -> Markup {
     let y = if region.caption_below { area.end().y - 11.0 } else { area.origin.y + 21.0 };
     let name = fitted(&region.name, area.size.x - 28.0, 13.0);
     let room = area.size.x - 28.0 - name.chars().count() as f64 * 13.0 * LETTER;
+    // The detail keeps as many of its terms as fit whole.
+    let terms: Vec<&str> = region
+        .detail
+        .match_indices(" · ")
+        .map(|(end, _)| &region.detail[..end])
+        .chain([&*region.detail])
+        .collect();
     html! {
         g fill-opacity="0.06" stroke-opacity="0.26" { (block(area, 14.0, accent, accent)) }
         text x=(area.origin.x + 14.0) y=(y) {
             tspan font-size="13" font-weight="700" fill=(accent) { (name) }
-            tspan dx="8" font-size="11" fill=(MUTED) { (fitted(&region.detail, room, 10.0)) }
+            tspan dx="8" font-size="11" fill=(MUTED) { (terms.into_iter().rev().find(|terms| fitted(terms, room, 10.0) == *terms).unwrap_or_default()) }
         }
     }
 }
@@ -136,6 +145,7 @@ pub fn devices(built: &Built, drawing: &Drawing, accent: &str) -> Markup {
                 @let (middle, width) = (node.area.centre(), node.area.size.x - 4.0);
                 @let name = match node.tier {
                     Some(_) => built.function(node.group),
+                    None if width < NARROW => "Hosts",
                     None => &built.design.groups[node.group].name,
                 };
                 (block(node.area, 6.0, "#fff", if node.tier.is_some() { accent } else { EDGE }))

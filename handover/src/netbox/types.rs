@@ -1,9 +1,8 @@
 //! Device types: one for each model with its NICs and its technologies.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use closplan_core::catalog::{Role, Technology};
-use closplan_core::schedule::name_port;
 use closplan_core::units::trimmed;
 
 use super::{name, slugs};
@@ -100,22 +99,25 @@ fn figures(built: &Built, group: usize) -> String {
 
 /// Every port as it is before any cage is split.
 fn interfaces(built: &Built, group: usize) -> Vec<Interface> {
-    let (hardware, id) = (&built.analysis.map.groups[group].hardware, built.design.groups[group].id);
+    let (own, id) = (&built.analysis.map.groups[group], built.design.groups[group].id);
     let mut interfaces = Vec::new();
-    for bank in &hardware.banks {
+    for bank in &own.hardware.banks {
         let fabric = bank.role.map_or(built.design.fabric_of(id), |role| built.design.fabric_for(id, role));
         let spoken =
             fabric.map(|fabric| fabric.technology).into_iter().chain(bank.technologies.iter().copied());
         let native = |technology: Technology| Some((technology, bank.native_mode(technology)?));
         let Some((technology, mode)) = spoken.filter_map(native).next() else { continue };
         let ports = bank.cages.clone().flat_map(|cage| (0..mode.links).map(move |part| (cage, part)));
-        interfaces.extend(ports.filter_map(|(cage, part)| name_port(hardware, cage, mode, part)).map(
-            |name| Interface {
+        interfaces.extend(ports.filter_map(|(cage, part)| own.port_name(cage, mode, part)).map(|name| {
+            Interface {
                 name,
                 slug: slugs::interface(bank.bank.form, mode, technology),
                 is_management: bank.role == Some(Role::Management),
-            },
-        ));
+            }
+        }));
     }
+    // A name that was given to one port may be the usual name of another.
+    let mut seen = BTreeSet::new();
+    interfaces.retain(|interface| seen.insert(interface.name.clone()));
     interfaces
 }

@@ -76,8 +76,11 @@ pub fn acceptance(facts: &Facts) -> Markup {
 }
 
 pub fn link(facts: &Facts) -> Markup {
-    let (project, address) =
-        (Project { prices: None, ..facts.built.project.clone() }, &facts.settings.address);
+    // A copy on the author's own computer is out of a reader's reach.
+    let is_local =
+        ["//localhost", "//127.", "//[::1]"].iter().any(|host| facts.settings.address.contains(host));
+    let address = if is_local { "" } else { &facts.settings.address };
+    let project = Project { prices: None, ..facts.built.project.clone() };
     let link = format!("{address}{}", write_link(&project, Some(&facts.built.analysis.summary.bom)));
     html! {
         div.whole {

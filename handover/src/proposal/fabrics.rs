@@ -27,7 +27,7 @@ pub fn chapter(facts: &Facts) -> Option<Markup> {
         ]
     });
     let body = html! {
-        p { "Oversubscription is a switch's bandwidth towards hosts over its bandwidth away from them: at 1:1 every host can send at full rate. "
+        p { "Oversubscription is a switch's bandwidth towards hosts over its bandwidth away from them: with every tier at 1:1, every host can send at full rate. "
             "Bisection is what half of the hosts can send to the other half." }
         @for (own, figures) in design.fabrics.iter().zip(&analysis.summary.figures.fabrics) { (fabric(facts.built, own, figures)) }
         @if !analysis.summary.roce.is_empty() {
@@ -81,6 +81,11 @@ fn sentence(built: &Built, fabric: &Fabric, figures: &FabricFigures) -> String {
         return text + " It has errors, so its bandwidth is not given.";
     }
     text.extend(figures.oversubscription.map(|ratio| format!(" Its worst leaf is at {ratio}.")));
+    text.extend(
+        figures
+            .spine_oversubscription
+            .map(|ratio| format!(" Its worst spine is at {ratio} towards the core.")),
+    );
     text += &format!(" The bisection is {}.", figures.bisection);
     let each = figures
         .per_gpu

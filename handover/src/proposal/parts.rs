@@ -78,13 +78,17 @@ fn row(quote: &Quote, priced: &QuoteLine) -> Vec<Markup> {
 fn totals(facts: &Facts) -> Markup {
     let quote = &facts.quote;
     let years = counted(quote.terms.years, "year", "years");
+    let network = quote.cost_of_kinds(PartKind::is_network);
     let all = [
-        ("Network".to_owned(), Some(quote.cost_of_kinds(PartKind::is_network))),
+        (if network.partial { "Network parts with a price" } else { "Network" }.to_owned(), Some(network)),
         ("Everything that is priced".to_owned(), Some(quote.capital())),
-        ("Per GPU".to_owned(), quote.capital_per_gpu(facts.built.analysis.summary.figures.gpus)),
+        ("That, per GPU".to_owned(), quote.capital_per_gpu(facts.built.analysis.summary.figures.gpus)),
         ("Planned growth, later".to_owned(), Some(quote.capital_later())),
         (format!("Energy over {years}"), Some(quote.energy())),
-        (format!("Total over {years}"), Some(quote.multi_year())),
+        (
+            format!("Priced parts and energy, {years}"),
+            Some(quote.multi_year()).filter(|_| quote.energy().value.0 > 0.0),
+        ),
     ];
     let tile = |(label, total): (String, Option<Total<Money>>)| {
         total

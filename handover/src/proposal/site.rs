@@ -71,6 +71,8 @@ pub fn chapter(facts: &Facts) -> Markup {
                 (charts::floor(facts.built, &plan.racks))
                 figcaption { "Each rack is shaded to its share of the power limit, at maximum draw. Racks of switches have their fabric's colour, and dashed ones are for later. A device with no figure is given a typical one." }
             }
+        } @else if !plan.racks.is_empty() {
+            p.aside { "The floor is too large to draw here. The link at the end opens it, with each rack's elevation." }
         }
         (table(&["Devices", "Count", "Rack units, each", "Maximum, each", "Maximum, all"], 1, rows))
     }

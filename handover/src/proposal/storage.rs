@@ -9,6 +9,8 @@ use super::layout::{bar, cells, estimated, or_dash, pairs, remarked, table};
 
 pub fn chapter(facts: &Facts) -> Option<Markup> {
     let review = &facts.review;
+    let has_demand = review.path.iter().flat_map(|stage| stage.load).any(|load| load > Some(0.0));
+    let heads = &["Stage", "Can read", "Can write", "Demand over supply"][..if has_demand { 4 } else { 3 }];
     let stages = review.path.iter().map(|stage| {
         let [read, write] =
             stage.supply.map(|rate| or_dash(rate.map(|rate| estimated(rate, stage.is_estimate))));
@@ -19,14 +21,14 @@ pub fn chapter(facts: &Facts) -> Option<Markup> {
             .reduce(f64::max)
             .filter(|load| *load > 0.0)
             .map_or(html! { "–" }, bar);
-        cells![remarked(stage.part.title(), &stage.label), read, write, load]
+        cells![remarked(stage.part.title(), &stage.label), read, write, load].drain(..heads.len()).collect()
     });
     let body = html! {
         p { (review.verdict.join(" ")) }
         @for own in &review.groups { (group(own)) }
         h3 { "The path from the servers to the drives" }
         p { (review.narrowest.join(" ")) }
-        (table(&["Stage", "Can read", "Can write", "Demand over supply"], 1, stages))
+        (table(heads, 1, stages))
         h3 { "The workload" }
         (pairs(&review.sections, facts.settings.hides_prices))
     };

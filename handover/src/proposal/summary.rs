@@ -1,6 +1,6 @@
 //! The first page.
 
-use closplan_core::catalog::Kind;
+use closplan_core::catalog::{Kind, PartKind};
 use closplan_core::finding::Severity;
 use closplan_core::units::{counted, thousands};
 use closplan_editor::headlines::{NO_VALUE, headlines};
@@ -21,6 +21,13 @@ pub fn cover(facts: &Facts) -> Markup {
     let mut figures = headlines(project, &analysis.summary, &facts.quote, Some(&facts.checkpoint));
     figures
         .retain(|figure| figure.value != NO_VALUE && !(figure.key == "cost" && facts.settings.hides_prices));
+    for figure in figures
+        .iter_mut()
+        .filter(|figure| figure.key == "cost" && facts.quote.cost_of_kinds(PartKind::is_network).partial)
+    {
+        (figure.label, figure.detail) =
+            ("Network parts with a price".into(), "not a total: some are yet to be quoted".into());
+    }
     let scene = scene(facts.built);
     html! {
         header {
@@ -70,7 +77,7 @@ fn overview(facts: &Facts) -> String {
         counted(analysis.map.links.len() as u32, "link", "links"),
         counted(design.fabrics.len() as u32, "fabric", "fabrics"),
         if open > 0 {
-            format!(" {} to settle before ordering.", counted(open, "finding is left", "findings are left"))
+            format!(" {} to settle.", counted(open, "finding is left", "findings are left"))
         } else {
             String::new()
         },

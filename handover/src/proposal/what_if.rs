@@ -1,6 +1,6 @@
 //! Modelled times, and the answers of the What-if view.
 
-use closplan_core::document::{Project, Scenario};
+use closplan_core::document::{Project, Scenario, Variable};
 use closplan_core::flow::simulate;
 use closplan_core::units::{counted, thousands};
 use closplan_core::what_if::{Effort, MOST_COMPARED, Reading, Unit, breakage, compare, rank, sweep};
@@ -81,7 +81,8 @@ fn failures(facts: &Facts, scenario: &Scenario) -> Option<Markup> {
     });
     Some(html! {
         h3 { "The worst single failures" }
-        p { (counted(ranking.total, "failure was", "failures were")) " tried one at a time: each link, cable, switch, rack and storage node outside the management network." }
+        p { (counted(ranking.total, "failure was", "failures were")) " tried one at a time: each link, cable, switch, rack and storage node outside the management network. "
+            "Bandwidth left is the lowest share that any fabric keeps of its bisection or its host links. It is not given where storage is offline." }
         (table(&["Failure", "Effect", "Alike", "Bandwidth left"], 2, rows))
     })
 }
@@ -123,7 +124,10 @@ fn swept(facts: &Facts) -> Option<Markup> {
     }
     let mut curve = sweep(facts.built.project, facts.built.analysis, &mut |_, _| {}).ok()?;
     curve.points.iter_mut().for_each(|point| point.readings.retain(|reading| is_shown(facts, reading)));
-    let plot = sweep_plot(&curve, &usual_swept(&curve))?;
+    // Without its cost, what grows with the GPUs is the count of switches.
+    let counts_switches = facts.settings.hides_prices && curve.variable == Variable::Gpus;
+    let plot =
+        sweep_plot(&curve, &if counts_switches { "switches".to_owned() } else { usual_swept(&curve) })?;
     let cliffs = (1..).zip(curve.points.iter().filter(|point| !point.cliffs.is_empty())).map(|(number, point)| {
         html! { b { (number) } " At " (curve.variable.unit().show(point.value)) ": " (point.cliffs.join(" ")) }
     });

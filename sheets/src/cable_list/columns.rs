@@ -25,6 +25,7 @@ pub enum Meaning {
     FirstLane(usize),
     LastLane(usize),
     CableType,
+    Status,
 }
 
 impl Meaning {
@@ -123,6 +124,7 @@ fn meaning(rest: &str, side: usize, has_side: bool, words: &[String]) -> Option<
         "cage" => Meaning::Cage(side),
         "first lane" => Meaning::FirstLane(side),
         "last lane" => Meaning::LastLane(side),
+        "status" | "state" | "cable status" => Meaning::Status,
         "fabric" | "network" => Meaning::Fabric,
         "gb s" | "gbps" | "gbit s" | "bandwidth" | "rate" => Meaning::Speed,
         _ if rest.split(' ').any(|word| word == "speed") => Meaning::Speed,

@@ -9,6 +9,10 @@ use crate::table::Row;
 
 const FASTEST: u64 = 3_200;
 const MOST_LEGS: usize = 8;
+const OUT_OF_SERVICE: [&str; 9] =
+    ["decom", "remov", "retire", "disconnect", "down", "inactive", "unused", "spare", "fail"];
+/// A port of four lanes. A narrower one has its speed after the name, as in `NDR200`.
+const INFINIBAND: [(&str, u64); 4] = [("edr", 100), ("hdr", 200), ("ndr", 400), ("xdr", 800)];
 
 /// More than one where NetBox lists several ports at an end. The error is a sentence.
 pub fn cables(row: &Row, header: &Row, columns: &Columns) -> Result<Vec<Cable>, String> {
@@ -32,6 +36,10 @@ pub fn cables(row: &Row, header: &Row, columns: &Columns) -> Result<Vec<Cable>, 
         .any(|kind| kind.contains("power") || kind.contains("console"))
     {
         return Err("It is a power or console cable.".into());
+    }
+    let status = text(Meaning::Status).to_lowercase();
+    if OUT_OF_SERVICE.iter().any(|word| status.contains(word)) {
+        return Err(format!("Its status is “{status}”."));
     }
     let gbps =
         speed(text(Meaning::Speed), columns.get(Meaning::Speed).map_or("", |column| header.text(column)))?;
@@ -83,15 +91,23 @@ fn terminations(devices: &str, ports: &str, like: &Termination) -> Result<Vec<Te
         .collect())
 }
 
-/// A bare number is in the unit that the heading names, or else in Gb/s.
+/// A bare number is in the unit that the heading names, or else in the one that makes it a port's speed.
 fn speed(text: &str, heading: &str) -> Result<Option<Gbps>, String> {
     if text.is_empty() {
         return Ok(None);
     }
     let heading = heading.to_lowercase();
     let scale = [("mb", 1_000), ("kb", 1_000_000)].into_iter().find(|(unit, _)| heading.contains(unit));
-    let gbps = match (scale, text.parse::<u64>()) {
-        (Some((_, scale)), Ok(number)) => Some(Gbps(number / scale)),
+    let (lower, bare) = (text.to_lowercase(), text.replace([',', ' '], "").parse::<u64>());
+    let generation = INFINIBAND.into_iter().find_map(|(name, gbps)| Some((lower.strip_prefix(name)?, gbps)));
+    let gbps = match (scale, bare, generation) {
+        (Some((_, scale)), Ok(number), _) => Some(Gbps(number / scale)),
+        (_, Ok(number @ 1_000_000..), _) if number.is_multiple_of(1_000_000) => {
+            Some(Gbps(number / 1_000_000))
+        }
+        (_, Ok(number @ 1_000..), _) if number.is_multiple_of(1_000) => Some(Gbps(number / 1_000)),
+        (.., Some(("", gbps))) => Some(Gbps(gbps)),
+        (.., Some((rest, _))) => typed::speed(rest.trim_start_matches([' ', '-'])).ok(),
         _ => typed::speed(text).ok(),
     };
     let gbps = gbps.filter(|gbps| (1..=FASTEST).contains(&gbps.0));

@@ -5,6 +5,7 @@ use closplan_core::survey::{FoundGroup, FoundRun, Survey};
 use closplan_core::units::{Gbps, counted, thousands};
 use closplan_sheets::cable_list::{CableList, Choices, Meaning};
 use leptos::prelude::*;
+use wasm_bindgen::JsCast;
 
 use super::controls::{labelled, select, table};
 use super::{fault, file_input, left_out, typed};
@@ -49,7 +50,7 @@ pub fn import(state: State) -> AnyView {
         });
     });
     let read = move |bytes| {
-        asked.choices.try_set(Choices::default());
+        asked.choices.try_set(Choices { name: chosen_name().unwrap_or_default(), ..Choices::default() });
         file.try_set(Some(bytes));
     };
     let is_reading = move || turn.get() != answered.get();
@@ -69,11 +70,18 @@ pub fn import(state: State) -> AnyView {
             {move || list.read().as_ref().map(|list| view! { {list.survey.as_ref().ok().map(|survey| asked.questions(survey))}{asked.columns(list)} })}
         </div>
         <div class="closing" hidden=move || list.read().is_none()>
-            {typed("Name", String::new(), "Imported network", move |text| name.set(text))}
+            {typed("Name", String::new(), "As the file", move |text| name.set(text))}
             <button type="button" class="primary" disabled=move || is_reading() || message.read().is_some() on:click=open>"Open as a new design"</button>
         </div>
     }
     .into_any()
+}
+
+/// The chosen file's name, without its ending.
+fn chosen_name() -> Option<String> {
+    let input: web_sys::HtmlInputElement =
+        document().query_selector("dialog input[type='file']").ok()??.unchecked_into();
+    Some(input.files()?.get(0)?.name().rsplit_once('.')?.0.to_owned())
 }
 
 fn summary(survey: &Survey) -> String {

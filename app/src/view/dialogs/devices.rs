@@ -1,7 +1,7 @@
 //! A card opened up: each of its devices, and every link of one of them.
 
+use closplan_core::devices::{DEVICES_PER_PAGE, DevicePage, DeviceRow, LinkRow};
 use closplan_core::document::{Failure, GroupId};
-use closplan_core::measure::{DEVICES_PER_PAGE, DevicePage, DeviceRow, LinkRow};
 use closplan_core::units::thousands;
 use closplan_editor::jobs::Job;
 use leptos::prelude::*;

@@ -98,9 +98,9 @@ fn file_input(
     let choose = move |event: leptos::ev::Event| {
         let input = event_target::<web_sys::HtmlInputElement>(&event);
         let Some(file) = input.files().and_then(|files| files.get(0)) else { return };
-        // The same file can be chosen again once it is mended.
-        input.set_value("");
         read_file(file, message, read);
     };
-    view! { <input type="file" accept=accept aria-label=label on:change=choose /> }.into_any()
+    // The same file can be chosen again once it is mended.
+    let forget = |event| event_target::<web_sys::HtmlInputElement>(&event).set_value("");
+    view! { <input type="file" accept=accept aria-label=label on:click=forget on:change=choose /> }.into_any()
 }

@@ -2,14 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::groups::tallies;
-use super::usage::Usage;
-use super::{CageUse, Tally};
 use crate::Analysis;
 use crate::damage::{Element, Inventory};
 use crate::document::{Design, Failure, GroupId};
+use crate::measure::{CageUse, Tally, Usage, tallies};
 use crate::units::{Gbps, Ratio};
-use crate::wire::{End, Link, PortMap};
+use crate::wire::{End, Link, PortMap, device_name};
 
 /// How many devices a page lists.
 pub const DEVICES_PER_PAGE: u32 = 64;
@@ -102,22 +100,6 @@ pub fn device_page(design: &Design, analysis: &Analysis, id: GroupId, device: u3
         devices: page.clone().map(row).collect(),
         links: links.collect(),
     })
-}
-
-/// A device as people count it: `Rail leaf #3`, or `Rail leaf #3, plane B`.
-pub(crate) fn device_name(design: &Design, map: &PortMap, group: usize, device: u32) -> String {
-    let name = &design.groups[group].name;
-    if let Some(given) = design.groups[group].hostnames.get(device as usize) {
-        return given.clone();
-    }
-    let planes = design.fabric_of(design.groups[group].id).map_or(1, |fabric| fabric.planes);
-    let per_plane = (map.groups[group].present.len() as u32 / planes).max(1);
-    let plane = char::from(b'A' + (device / per_plane) as u8);
-    if planes == 1 {
-        format!("{name} #{}", device + 1)
-    } else {
-        format!("{name} #{}, plane {plane}", device % per_plane + 1)
-    }
 }
 
 /// A cage from 1, and after a slash which link of a split cage: `12/2`, `compute 3/1 (GPU 4)`.

@@ -1,8 +1,8 @@
 //! Which switches of a fabric are joined to which.
 
+use super::Usage;
 use crate::document::{FabricId, Ownership};
-use crate::measure::{Direction, Usage};
-use crate::wire::End;
+use crate::wire::{End, Link};
 
 /// A disjoint-set forest over a fabric's switches.
 pub struct Islands {
@@ -11,8 +11,8 @@ pub struct Islands {
 }
 
 impl Islands {
-    /// The islands that the links of some directions make.
-    pub fn new(usage: &Usage, fabric: FabricId, joining: &[Direction]) -> Self {
+    /// The islands that some of its links make.
+    pub fn new(usage: &Usage, fabric: FabricId, joins: &dyn Fn(&Link) -> bool) -> Self {
         let mut islands = Self { first_of_group: Vec::new(), parents: Vec::new() };
         for (group, ports) in usage.design.groups.iter().zip(&usage.map.groups) {
             let first = islands.parents.len();
@@ -23,7 +23,7 @@ impl Islands {
                 islands.parents.extend((0..ports.present.len()).map(|device| first + device * step));
             }
         }
-        for link in usage.links_on(fabric).filter(|link| joining.contains(&usage.direction(link))) {
+        for link in usage.links_on(fabric).filter(|link| joins(link)) {
             let (near, far) = (islands.root(link.lower), islands.root(link.upper));
             islands.parents[near] = far;
         }
