@@ -77,7 +77,9 @@ fn text(name: &str) -> String {
         word.is_empty() || (word.len() > 1 && DATE_WORDS.split(' ').any(starts))
     };
     let has_digit = name.contains(|letter: char| letter.is_ascii_digit());
-    if has_digit && name.split(|letter: char| !letter.is_alphabetic()).all(is_date_word) {
+    // A plain number, as some ports are called, comes back as it went in.
+    let is_number = name.parse::<u16>().is_ok_and(|number| number.to_string() == name);
+    if has_digit && !is_number && name.split(|letter: char| !letter.is_alphabetic()).all(is_date_word) {
         format!("'{name}")
     } else {
         spreadsheet_text(name)

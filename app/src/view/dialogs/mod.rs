@@ -101,6 +101,7 @@ fn file_input(
         read_file(file, message, read);
     };
     // The same file can be chosen again once it is mended.
-    let forget = |event| event_target::<web_sys::HtmlInputElement>(&event).set_value("");
+    let forget =
+        |event: leptos::ev::MouseEvent| event_target::<web_sys::HtmlInputElement>(&event).set_value("");
     view! { <input type="file" accept=accept aria-label=label on:click=forget on:change=choose /> }.into_any()
 }
