@@ -34,7 +34,8 @@ pub fn parameters(text: &str) -> Result<f64, Refusal> {
 pub fn ratio(text: &str) -> Result<Ratio, Refusal> {
     let (down, up) = text.split_once([':', '/']).unwrap_or((text, "1"));
     let side = |side: &str| scaled(side, "", &[("", 1.0)]).ok();
-    let ratio = side(down).zip(side(up)).map(|(down, up)| Ratio(down / up));
+    let ratio =
+        side(down).zip(side(up)).map(|(down, up)| Ratio(down / up)).filter(|ratio| ratio.0.is_normal());
     ratio.ok_or_else(|| Refusal(format!("“{}” is not a ratio. Type one such as 2:1.", text.trim())))
 }
 
@@ -206,7 +207,10 @@ fn signed(text: &str, expected: &str, units: &[(&str, f64)]) -> Result<f64, Refu
     let unit = text[digits.len()..].to_lowercase();
     let factor = units.iter().find(|(name, _)| *name == unit).map(|(_, factor)| factor);
     let value = number(digits).zip(factor).map(|(number, factor)| number * factor);
-    value.ok_or_else(|| Refusal(format!("“{text}” is not {expected}.")))
+    let value = value.ok_or_else(|| Refusal(format!("“{text}” is not {expected}.")))?;
+    // Far beyond any limit, and far enough from infinity that no change of unit reaches it.
+    ensure!(value.abs() <= 1e30, "“{text}” is too large.");
+    Ok(value)
 }
 
 /// Commas before groups of three digits separate thousands. Any other single comma is a decimal point.
@@ -255,6 +259,12 @@ mod tests {
         assert!(money("41.237", "USD").is_err() && money("€500", "USD").is_err());
         assert_eq!(currency("eur 0,92"), Ok(("EUR".to_owned(), 0.92)));
         assert_eq!(seconds("2 min"), Ok(Seconds(120.0)));
+    }
+
+    #[test]
+    fn nothing_that_is_typed_becomes_infinite() {
+        assert!(kilowatts("1e+308").unwrap_err().0.contains("too large"));
+        assert!(bytes("1e300 EB").is_err() && ratio("1e9:1e-300").is_err());
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! Seeded mutations of sound input, and everything that a guided run has found.
+//! Seeded mutations of sound input. What a guided run finds is tested beside its reader.
 
 use std::panic::catch_unwind;
 

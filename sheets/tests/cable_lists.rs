@@ -290,6 +290,8 @@ fn missing_crossed_and_mistyped_cables_name_their_devices() {
     let without = |row: &str| odd_cabling(&clean.replace(row, ""));
     assert_eq!(without("gpu2,eth1,leaf1,swp3\n"), ["gpu: most have 4 compute links, but gpu2 has 3."]);
     assert!(without("leaf3,swp16,spine1,swp16\n")[0].ends_with("most have 8 uplinks, but leaf3 has 7."));
+    let half_empty = clean.lines().filter(|row| !row.starts_with("gpu8") && !row.starts_with("leaf3,swp16"));
+    assert_eq!(odd_cabling(&half_empty.collect::<Vec<_>>().join("\n")), [""; 0]);
     assert!(odd_cabling(&clean.replace("gpu5,eth0", "gpu05,eth0"))[0].contains("gpu5 has 3"));
     let crossed =
         clean.replace("gpu1,eth0,leaf0", "gpu1,eth1,leaf0").replace("gpu1,eth1,leaf1", "gpu1,eth0,leaf1");

@@ -39,7 +39,16 @@ impl Checker<'_> {
             });
             let counts: Vec<(u32, usize)> =
                 wired.iter().map(|(device, links)| (*device, links.len())).collect();
-            if let Some((usual, odd)) = odd_ones(&counts) {
+            if let Some((usual, mut odd)) = odd_ones(&counts) {
+                // A partly filled leaf needs fewer uplinks.
+                let ratio =
+                    |device: u32| usage.flows[group][device as usize].ratio().map_or(f64::MAX, |own| own.0);
+                let worst = counts
+                    .iter()
+                    .filter(|(_, count)| count == usual)
+                    .map(|(device, _)| ratio(*device))
+                    .fold(0.0, f64::max);
+                odd.retain(|(device, _)| role.is_some() || ratio(*device) > worst);
                 let each = odd.iter().map(|(device, count)| format!("{} has {count}", name(*device)));
                 self.report(group, &format!("most have {}, but", counted(*usual as u32, &one, &many)), each);
             }

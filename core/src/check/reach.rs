@@ -38,7 +38,7 @@ impl Checker<'_> {
 
     fn all_meet(&self, fabric: &Fabric) -> bool {
         let mut ascents = Ascents::new(self.usage, fabric);
-        Role::ALL.into_iter().all(|role| {
+        self.design.roles(fabric).into_iter().all(|role| {
             let kinds = self.kinds_of_host(fabric, role, |leaf| ascents.of(leaf));
             let meet = |left: &Vec<usize>, right: &Vec<usize>| {
                 left.iter().any(|left| right.iter().any(|right| ascents.meet(*left, *right)))

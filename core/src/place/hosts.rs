@@ -44,13 +44,18 @@ pub(super) fn device(end: End) -> Device {
 }
 
 pub(super) fn below(map: &PortMap) -> Below {
-    let mut below = Below::new();
+    let mut lists: Vec<Vec<Vec<Device>>> =
+        map.groups.iter().map(|ports| vec![Vec::new(); ports.present.len()]).collect();
     for link in map.links.iter().chain(&map.reserved) {
-        below.entry(device(link.upper)).or_default().push(device(link.lower));
+        lists[usize::from(link.upper.group)][link.upper.device as usize].push(device(link.lower));
     }
-    for devices in below.values_mut() {
-        devices.sort_unstable();
-        devices.dedup();
+    let mut below = Below::new();
+    for (group, lists) in lists.into_iter().enumerate() {
+        for (ordinal, mut devices) in (0..).zip(lists).filter(|(_, devices)| !devices.is_empty()) {
+            devices.sort_unstable();
+            devices.dedup();
+            below.insert((group, ordinal), devices);
+        }
     }
     below
 }
