@@ -1,5 +1,6 @@
 //! Each fabric: its drawing, its switches and why there are that many.
 
+use closplan_core::catalog::Role;
 use closplan_core::document::Fabric;
 use closplan_core::measure::{FabricFigures, Tally};
 use closplan_core::units::thousands;
@@ -7,7 +8,7 @@ use closplan_editor::canvas::{Point, Rect};
 use maud::{Markup, html};
 
 use super::Facts;
-use super::layout::{cells, in_words, or_dash, remarked, table};
+use super::layout::{cells, in_words, or_dash, remarked, sentences, table};
 use crate::built::Built;
 use crate::diagram::{Drawing, colour, devices, frame};
 
@@ -28,7 +29,7 @@ pub fn chapter(facts: &Facts) -> Option<Markup> {
     });
     let body = html! {
         p { "Oversubscription is a switch's bandwidth towards hosts over its bandwidth away from them: with every tier at 1:1, every host can send at full rate. "
-            "Bisection is what half of the hosts can send to the other half." }
+            "Down and up are the links of the busiest switch. Bisection is what half of the hosts can send to the other half." }
         @for (own, figures) in design.fabrics.iter().zip(&analysis.summary.figures.fabrics) { (fabric(facts.built, own, figures)) }
         @if !analysis.summary.roce.is_empty() {
             h3 { "Lossless Ethernet settings" }
@@ -48,9 +49,8 @@ fn fabric(built: &Built, fabric: &Fabric, figures: &FabricFigures) -> Markup {
         let own = built.analysis.summary.figures.group(group.id)?;
         let name =
             format!("{}: {}", group.name, built.model(built.design.group_index(group.id)?).full_name());
-        let why = own.working.plain().iter().map(|step| format!("{step}. ")).collect::<String>();
         Some(cells![
-            remarked(name, why),
+            remarked(name, sentences(&own.working)),
             thousands(own.count),
             links(&own.down),
             links(&own.up),
@@ -61,8 +61,8 @@ fn fabric(built: &Built, fabric: &Fabric, figures: &FabricFigures) -> Markup {
         div.whole {
             h3 style={ "color:" (accent) } { (fabric.name) }
             p { (sentence(built, fabric, figures)) }
-            figure.rows { (frame(area, &fabric.name, devices(built, &drawing, accent))) }
-            (table(&["Switches, and why this many", "Count", "Each down", "Each up", "Ratio"], 1, rows))
+            @if fabric.role != Role::Management { figure.rows { (frame(area, &fabric.name, devices(built, &drawing, accent))) } }
+            (table(&["Switches, and why this many", "Count", "Down", "Up", "Ratio"], 1, rows))
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use closplan_core::bom::Total;
 use closplan_core::units::percent;
-use closplan_core::working::Section;
+use closplan_core::working::{Section, Working};
 use maud::{Markup, Render, html};
 
 /// A table's cells, from anything that can be shown.
@@ -76,6 +76,10 @@ pub fn pairs(sections: &[Section], hides_prices: bool) -> Markup {
             }
         }
     }
+}
+
+pub fn sentences(working: &Working) -> String {
+    working.plain().iter().map(|step| format!("{}. ", step.trim_end_matches('.'))).collect()
 }
 
 /// `a, b and c`.

@@ -5,7 +5,7 @@ use closplan_core::units::thousands;
 use maud::{Markup, html};
 
 use super::Facts;
-use super::layout::{bar, cells, estimated, or_dash, pairs, remarked, table};
+use super::layout::{bar, cells, estimated, or_dash, pairs, remarked, sentences, table};
 
 pub fn chapter(facts: &Facts) -> Option<Markup> {
     let review = &facts.review;
@@ -38,7 +38,7 @@ pub fn chapter(facts: &Facts) -> Option<Markup> {
 fn group(group: &GroupReview) -> Markup {
     let needs = group.needs.iter().filter(|need| need.nodes != Some(0)).map(|need| {
         let nodes = or_dash(need.nodes.map(|nodes| estimated(thousands(nodes), need.is_estimate)));
-        cells![need.constraint.title(), need.working.plain().join(". "), nodes]
+        cells![need.constraint.title(), sentences(&need.working), nodes]
     });
     html! {
         h3 { (group.name) ": " (thousands(group.count)) " × " (group.model) }
