@@ -129,3 +129,17 @@ test.describe("by touch", () => {
     await expect.poll(async () => Math.round((await planner.card("GPU servers").boundingBox()).width)).toBe(2 * 236);
   });
 });
+
+test("the keyboard keeps its place when a dialog closes or a control goes", async ({ planner, page }) => {
+  await planner.button("New").press("Enter");
+  await planner.button("Build the design").press("Enter");
+  await expect(planner.button("New")).toBeFocused();
+  await page.keyboard.press("c");
+  await expect(planner.card("GPU servers")).toBeFocused();
+
+  await planner.button("What-if").press("Enter");
+  await planner.button("Fail one of GPU servers").press("Enter");
+  await planner.button("Repair all").press("Enter");
+  await expect(planner.button("Repair all")).toBeHidden();
+  await expect(page.locator(".what-if:focus-within")).toHaveCount(1);
+});

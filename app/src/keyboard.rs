@@ -11,8 +11,9 @@ use crate::browser;
 use crate::state::{Dialog, Framing, State, Tab};
 
 /// The keys and what they do, as the help lists them.
-pub const SHORTCUTS: [(&str, &str); 13] = [
+pub const SHORTCUTS: [(&str, &str); 14] = [
     ("/", "Search hardware. Enter adds the first match"),
+    ("C", "Go to the first card"),
     ("Tab, Space", "Go to a card or a line, and select it. With Shift, Space adds a card to the selection"),
     ("W", "Wire the selected card"),
     ("E", "Edit its settings"),
@@ -82,6 +83,7 @@ impl State {
                 self.is_wide.set(false);
                 browser::focus(".palette input");
             }
+            ("c", _) => browser::focus(".card"),
             ("e", _) => browser::focus(".inspector .field :is(input, select)"),
             ("w", _) => self.wire(selection.group()?),
             ("f", _) => self.framing.set(Framing::Fit),

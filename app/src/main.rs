@@ -6,6 +6,7 @@ mod actions;
 mod browser;
 mod channel;
 mod exports;
+mod focus;
 mod keyboard;
 mod long_job;
 mod opening;

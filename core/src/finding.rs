@@ -106,11 +106,10 @@ impl Subject {
             Self::Fabric(id) => design.fabric(id).map_or(String::new(), |fabric| fabric.name.clone()),
             Self::Group(id) => design.title(id),
             Self::Bundle(id) => design.bundle(id).map_or(String::new(), |bundle| {
-                format!(
-                    "{} to {}",
-                    design.group(bundle.from).map_or("", |group| &group.name),
-                    design.title(bundle.to)
-                )
+                let name = design.group(bundle.from).map_or(String::new(), |group| group.name.clone());
+                // Every fabric's leaves have a line to management.
+                let from = if bundle.ports.is_some() { design.title(bundle.from) } else { name };
+                format!("{from} to {}", design.title(bundle.to))
             }),
         }
     }

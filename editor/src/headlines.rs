@@ -78,8 +78,8 @@ pub fn headlines(
     };
     let free = counted(
         summary.figures.fabrics.iter().map(|fabric| fabric.free_cages).sum(),
-        "free cage",
-        "free cages",
+        "unused cage",
+        "unused cages",
     );
     vec![
         gpus,

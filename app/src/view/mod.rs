@@ -36,6 +36,7 @@ pub fn app() -> impl IntoView {
     state.start();
     state.listen_to_pointers();
     state.listen_to_keys();
+    state.keep_focus();
     state.guard_work();
     Effect::new(move || document().set_title(&format!("{} · Closplan", state.project.read().name)));
     view! {

@@ -35,12 +35,22 @@ pub fn racks(state: State) -> AnyView {
         plan.read().contents.iter().map(|contents| elevation(state, &project, contents)).collect_view()
     };
     let longest = move || [("Longest cable run".to_owned(), plan.read().longest.to_string())];
+    let extent = move || {
+        let racks = &plan.read().racks;
+        let later = Some(racks.iter().filter(|rack| !rack.present).count()).filter(|later| *later > 0);
+        let later = later.map_or(String::new(), |later| format!(", {later} of them for later"));
+        format!(
+            "{} in {}{later}",
+            counted(racks.len() as u32, "rack", "racks"),
+            counted(rows.get(), "row", "rows")
+        )
+    };
     view! {
         <div class="page">
             <div class="listing racks derived" tabindex="0">
                 <header>
                     <h2>"Floor plan"</h2>
-                    <span class="hint">{move || format!("{} in {}", counted(plan.read().racks.len() as u32, "rack", "racks"), counted(rows.get(), "row", "rows"))}</span>
+                    <span class="hint">{extent}</span>
                     {move || legend(&state.results.intent.read())}
                 </header>
                 {move || floor(&state.results.intent.read(), &plan.read(), row)}

@@ -19,11 +19,16 @@ pub struct Family {
     compute: Vec<String>,
     general: Vec<String>,
     management: Vec<String>,
+    /// For where the usual ones would stand mostly empty, smallest first.
+    #[serde(default)]
+    pub small: Vec<String>,
 }
 
 impl Family {
     pub fn contains(&self, model: &String) -> bool {
-        [&self.compute, &self.general, &self.management].iter().any(|models| models.contains(model))
+        [&self.compute, &self.general, &self.management, &self.small]
+            .iter()
+            .any(|models| models.contains(model))
     }
 
     /// The models that may be leaves for a role.

@@ -3,6 +3,7 @@
 mod brief;
 mod choose;
 mod draft;
+mod economy;
 mod forks;
 mod layouts;
 mod network;

@@ -2,6 +2,7 @@
 
 use super::brief::{Brief, FabricBrief, HostsBrief};
 use super::draft::Draft;
+use super::economy::{keep_two_tiers, take_smaller_switches};
 use super::network::{Built, Network};
 use super::repair::{add_core, outgrow};
 use crate::Refusal;
@@ -18,6 +19,8 @@ const READ_RATE_PER_GPU: ByteRate = ByteRate(1e9);
 
 /// Up to this many GPUs, a leaf for each rail would stand mostly empty.
 const SMALL_CLUSTER: u32 = 64;
+/// Above this many, looking for smaller switches takes long and finds little.
+const FILLS_LARGE_SWITCHES: u32 = 4_096;
 
 /// Builds the design that a brief describes.
 pub fn design_from_brief(brief: &Brief) -> Result<Project, Refusal> {
@@ -89,6 +92,14 @@ pub fn design_from_brief(brief: &Brief) -> Result<Project, Refusal> {
     draft.design = provision.pin(&draft.design);
     if brief.fabrics.is_none() {
         drop_needless_spines(&mut draft);
+        for (wanted, network) in fabrics.iter().zip(&built).filter(|(wanted, _)| wanted.role != Role::Compute)
+        {
+            let (family, _) = supplier(catalog, family, wanted);
+            keep_two_tiers(&mut draft, network.fabric, family);
+            if gpus <= FILLS_LARGE_SWITCHES {
+                take_smaller_switches(&mut draft, network.fabric, family);
+            }
+        }
     }
     add_third_tiers(&mut draft, &fabrics, &built);
     for provided in provision.groups.iter().filter(|provided| provided.is_auto) {

@@ -84,3 +84,21 @@ fn a_switch_with_one_variant_can_be_named_without_it() {
     assert_eq!(plan(brief("Q3400")).quantity("q3400-ra"), 12);
     assert!(project(&brief("qfx5240")).unwrap_err().0.contains("Did you mean"));
 }
+
+/// The models of a fabric's switches, leaves first.
+fn models(server: &str, gpus: u32, family: &str, role: Role) -> Vec<String> {
+    let planned = plan(json!({"servers": [{"model": server, "gpus": gpus}], "switches": family}));
+    let design = planned.project.design();
+    let fabric = design.fabrics.iter().find(|fabric| fabric.role == role).unwrap();
+    design.switches(fabric.id).map(|(group, _)| group.model.clone()).collect()
+}
+
+#[test]
+fn side_fabrics_take_larger_switches_before_a_third_tier_and_smaller_ones_where_they_do() {
+    // 2,048 ports of 400G at 2:1 need 1,024 of 400G on the spines, and one SN4700 reaches only 32 of 128 leaves.
+    assert_eq!(models("dgx-b200", 8192, "nvidia-ethernet", Role::Frontend), ["sn4700", "sn5600"]);
+    // Twice 512 GPUs have 5 management leaves, and a QFX5120 has 8 ports of 100G.
+    assert_eq!(models("dgx-h100", 512, "juniper", Role::Management), ["sn2201", "qfx5120-48y"]);
+    // Twice 4 Ceph nodes have 16 backend ports of 100G.
+    assert_eq!(models("hgx-h100", 64, "asterfusion", Role::StorageBackend), ["cx532p-n"]);
+}

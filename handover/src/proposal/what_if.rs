@@ -83,7 +83,7 @@ fn failures(facts: &Facts, scenario: &Scenario) -> Option<Markup> {
         h3 { "The worst single failures" }
         p { (counted(ranking.total, "failure was", "failures were")) " tried one at a time: each link, cable, switch, rack and storage node outside the management network. "
             "Bandwidth left is the lowest share that any fabric keeps of its bisection or its host links. It is not given where storage is offline." }
-        (table(&["Failure", "Effect", "Alike", "Bandwidth left"], 2, rows))
+        (table(&["Failure", "Effect", "How many", "Bandwidth left"], 2, rows))
     })
 }
 

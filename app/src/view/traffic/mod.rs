@@ -11,11 +11,14 @@ pub use brief::brief;
 pub use settings::{failures, naming};
 
 use closplan_core::document::Project;
+use closplan_core::units::counted;
 use closplan_editor::jobs::Job;
+use closplan_editor::what_if::Question;
 use leptos::prelude::*;
 
+use super::button;
 use super::progress::progress;
-use crate::state::State;
+use crate::state::{State, Tab};
 
 pub fn traffic(state: State) -> AnyView {
     let exploring = state.results.exploring;
@@ -36,9 +39,22 @@ pub fn traffic(state: State) -> AnyView {
             view! { <section class="panel refusal" role="status"><h2>"This scenario cannot run"</h2><p>{refusal.0}</p></section> },
         )
     };
+    let damage = move || {
+        let failures = Some(scenario.read().failures.len() as u32).filter(|failures| *failures > 0)?;
+        let show = move || {
+            state.question.set(Question::Break);
+            state.tab.set(Tab::WhatIf);
+        };
+        let message = format!(
+            "This scenario has {}. The headline figures are for the design with none.",
+            counted(failures, "failure", "failures")
+        );
+        Some(view! { <p class="banner"><span>{message}</span>{button("Show or repair", show)}</p> })
+    };
     view! {
         <div class="page traffic">
             <div class="results" tabindex="0">
+                {damage}
                 {progress(exploring)}
                 <div class="found" class:outdated=move || !exploring.is_current.get()>
                     {refusal}

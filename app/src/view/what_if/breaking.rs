@@ -27,7 +27,7 @@ pub fn page(state: State, answer: Answer) -> Page {
             <div>
                 {move || broken.read().as_ref().map(|broken| verdict(state, broken))}
                 {drawing(state, broken)}
-                <p class="hint">"Click a card to fail one of its devices, or a line to fail one of its links. Racks are failed from the Racks view, or on the right."</p>
+                <p class="hint">"Click a card to fail one of its devices, or a line to fail one of its links. Racks are failed from the Racks view, or with Add a failure."</p>
             </div>
             {move || broken.read().as_ref().map(table)}
         </section>

@@ -78,7 +78,7 @@ fn figures(state: State, comparison: &Comparison, compared: Memo<Vec<usize>>) ->
     let title = if options.len() > 1 {
         "Side by side, each against the first"
     } else {
-        "There is one option so far. Fork it, on the right, to compare."
+        "There is one option so far. Fork it, under Options, to compare."
     };
     view! {
         <section class="panel compared" aria-label="Side by side">

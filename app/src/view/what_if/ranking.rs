@@ -63,7 +63,7 @@ fn panel(state: State, ranking: &Ranking, only: RwSignal<Option<ElementKind>>) -
             <h2 role="status">{worst}</h2>
             <p class="hint">{format!("{}, solved as {}.", counted(ranking.total, "single failure", "single failures"), counted(ranking.solved, "case", "cases"))}{cut}</p>
             <div class="topics segments" role="group" aria-label="Kinds">{filters.collect_view()}</div>
-            <table>{header(["Failure", "Effect, modelled", "Alike", "Bandwidth left", "Scenario"], 2..5)}<tbody>{rows}</tbody></table>
+            <table>{header(["Failure", "Effect, modelled", "How many", "Bandwidth left", "Scenario"], 2..5)}<tbody>{rows}</tbody></table>
             {notes(&ranking.notes)}
         </section>
     }

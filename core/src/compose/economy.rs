@@ -1,0 +1,96 @@
+//! Second thoughts about the switches that the wizard chose for fabrics other than compute.
+
+use super::draft::Draft;
+use crate::catalog::{Catalog, Family};
+use crate::document::{Count, Design, FabricId, GroupId, Tier};
+use crate::finding::Severity;
+use crate::size::{Wiring, size};
+use crate::units::Gbps;
+
+/// A smaller switch must still do when the cluster has grown this many times.
+const GROWTH: u32 = 2;
+
+/// Moves a fabric that has outgrown two tiers to a model of its family with which it has not.
+pub(super) fn keep_two_tiers(draft: &mut Draft, fabric: FabricId, family: &Family) {
+    let (leaves, spines) = (draft.tier(fabric, Tier::Leaf), draft.tier(fabric, Tier::Spine));
+    let Some(role) = draft.design.fabric(fabric).map(|own| own.role) else { return };
+    if !size(draft.catalog, &draft.design).outgrown.iter().any(|id| spines.contains(id)) {
+        return;
+    }
+    let all = [&leaves[..], &spines].concat();
+    let trials = [&spines, &all]
+        .into_iter()
+        .flat_map(|groups| family.spines(role).iter().map(move |model| (groups, model)));
+    let is_as_fast = |design: &Design| {
+        let [before, after] = [&draft.design, design].map(|own| outcome(draft.catalog, own, fabric));
+        after.is_sound && before.host_speeds == after.host_speeds
+    };
+    let found = trials.map(|(groups, model)| with_model(&draft.design, groups, model)).find(is_as_fast);
+    draft.design = found.unwrap_or_else(|| draft.design.clone());
+}
+
+/// Gives each group the family's smallest switch that changes no count and no speed.
+pub(super) fn take_smaller_switches(draft: &mut Draft, fabric: FabricId, family: &Family) {
+    let price = |catalog: Catalog, model: &str| Some(catalog.model(model)?.price.as_ref()?.value.0);
+    let both = |catalog, design: &Design| [design, &grown(design)].map(|own| outcome(catalog, own, fabric));
+    let (catalog, groups) = (draft.catalog, [Tier::Leaf, Tier::Spine].map(|tier| draft.tier(fabric, tier)));
+    let usual = both(catalog, &draft.design);
+    for id in groups.concat().into_iter().filter(|_| usual.iter().all(|own| own.is_sound)) {
+        let own = draft.design.group(id).and_then(|group| price(catalog, &group.model));
+        let cheaper = family.small.iter().filter(|model| price(catalog, model) < own);
+        let found = cheaper
+            .map(|model| with_model(&draft.design, &[id], model))
+            .find(|trial| both(catalog, trial) == usual);
+        draft.design = found.unwrap_or_else(|| draft.design.clone());
+    }
+}
+
+/// What sizing makes of one fabric.
+#[derive(PartialEq)]
+struct Outcome {
+    is_sound: bool,
+    counts: Vec<u32>,
+    host_speeds: Vec<Gbps>,
+    uplink_speeds: Vec<Gbps>,
+}
+
+fn outcome(catalog: Catalog, design: &Design, fabric: FabricId) -> Outcome {
+    let plan = size(catalog, design);
+    let mut errors = plan.findings.iter().filter(|finding| finding.severity == Severity::Error);
+    let mut outcome = Outcome {
+        is_sound: errors.all(|finding| finding.subject.fabric(design) != Some(fabric)),
+        counts: design
+            .switches(fabric)
+            .map(|(group, _)| plan.groups[design.index_of(group.id)].per_plane)
+            .collect(),
+        host_speeds: Vec::new(),
+        uplink_speeds: Vec::new(),
+    };
+    for (bundle, wiring) in design.bundles.iter().zip(&plan.wirings) {
+        match wiring {
+            _ if design.fabric_of(bundle.to).is_none_or(|own| own.id != fabric) => {}
+            Wiring::Hosts(hosts) => outcome.host_speeds.push(hosts.join.speed()),
+            Wiring::Uplinks(uplinks) => outcome.uplink_speeds.push(uplinks.join.speed()),
+            _ => {}
+        }
+    }
+    outcome
+}
+
+fn with_model(design: &Design, groups: &[GroupId], model: &str) -> Design {
+    let mut changed = design.clone();
+    changed
+        .groups
+        .iter_mut()
+        .filter(|group| groups.contains(&group.id))
+        .for_each(|group| model.clone_into(&mut group.model));
+    changed
+}
+
+fn grown(design: &Design) -> Design {
+    let mut grown = design.clone();
+    for group in grown.groups.iter_mut().filter(|group| group.switch.is_none()) {
+        group.count = group.count.pinned().map_or(group.count, |count| Count::Pinned(count * GROWTH));
+    }
+    grown
+}
