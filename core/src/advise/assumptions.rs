@@ -47,6 +47,7 @@ pub fn explain_assumption(project: &Project, assumption: Assumption) -> Option<S
                 .switches(id)
                 .filter_map(|(group, _)| Some(catalog.model(&group.model)?.full_name()))
                 .collect();
+            models.sort();
             models.dedup();
             format!("{} is its own network, on {}.", design.fabric(id)?.name, models.join(" and "))
         }
