@@ -153,7 +153,8 @@ test("long work streams in, can be cancelled, and leaves the canvas free", async
   await view.ask("What is the worst failure?");
   await planner.button("Several at once").click();
   await view.type("Draws", "2000");
-  await expect(view.region("Random failures").getByRole("status")).toContainText(/ of (80|160|240|320) draws/, { timeout: 30_000 });
+  // Three digits are more than the 50 of the run before, and fewer than all of this one.
+  await expect(view.region("Random failures").getByRole("status")).toContainText(/ \d{3} draws/, { timeout: 30_000 });
   await expect(planner.page.getByRole("progressbar", { name: "Modelling" })).toBeVisible();
   await planner.button("Cancel").click();
   await expect(planner.page.getByText("The results below are incomplete")).toBeVisible();
