@@ -20,6 +20,7 @@ test("the wizard's 1,024 GPUs are edited by hand and grown into three tiers by a
   await expect(planner.inspector).toContainText("server 257 needs another tier");
   await planner.type("Count", "512");
   await expect(planner.figure("compute")).toHaveText("Incomplete");
+  await planner.settled();
   await planner.button("Add a third tier", planner.finding("Compute fabric")).click();
   // The same table, for 16 units.
   await planner.expectCounts({ [RAIL_LEAF]: 128, [COMPUTE_SPINE]: 128, "Core (Compute fabric)": 64 });
@@ -29,10 +30,13 @@ test("the wizard's 1,024 GPUs are edited by hand and grown into three tiers by a
 
   // 1,024 storage ports, and as many frontend ones, take 64 leaves of 16: twice what a 32-port spine reaches.
   for (const fabric of ["Storage fabric", "Frontend fabric"]) {
+    // The storage review's findings come later, and move the others.
+    await planner.settled();
     await planner.button("Add a third tier", planner.finding(`${fabric}:`)).click();
     await expect(planner.card(`Core (${fabric})`)).toBeVisible();
   }
   // Storage followed the servers, and outgrew the backend's first leaves.
+  await planner.settled();
   await planner.button("Add spines", planner.finding("Storage backend fabric:")).click();
   await planner.settled();
   await expect(planner.advice.getByRole("img", { name: "error" })).toHaveCount(0);
