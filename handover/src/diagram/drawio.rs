@@ -14,14 +14,15 @@ use crate::text::plain;
 const MOST_IN_A_ROW: usize = 32;
 const CELL: Point = Point::new(190.0, 220.0);
 const MARGIN: Point = Point::new(40.0, 40.0);
+const CAUTION: Rect = Rect { origin: Point::new(40.0, 4.0), size: Point::new(480.0, 28.0) };
 /// With more lines, a label that only repeats another is hidden. It stays on its line, to be switched on.
 const MOST_LABELLED: usize = 16;
 
 pub fn drawio(built: &Built) -> String {
     let file = html! {
         mxfile host="Closplan" {
-            (page("overview", "Overview", overview(built)))
-            @for fabric in &built.design.fabrics { (page(&format!("fabric-{}", fabric.id.0), &fabric.name, rows(built, fabric))) }
+            (page(built, "overview", "Overview", overview(built)))
+            @for fabric in &built.design.fabrics { (page(built, &format!("fabric-{}", fabric.id.0), &fabric.name, rows(built, fabric))) }
         }
     };
     // An attribute's own line breaks would be read as spaces.
@@ -31,10 +32,12 @@ pub fn drawio(built: &Built) -> String {
     )
 }
 
-fn page(id: &str, name: &str, cells: Markup) -> Markup {
+fn page(built: &Built, id: &str, name: &str, cells: Markup) -> Markup {
+    let caution =
+        built.caution().map(|text| shape("caution", &[text.to_owned()], CAUTION, &device_style(INK)));
     html! {
         diagram id=(id) name=(plain(name)) {
-            mxGraphModel grid="1" gridSize="10" page="0" { root { mxCell id="0" {} mxCell id="1" parent="0" {} (cells) } }
+            mxGraphModel grid="1" gridSize="10" page="0" { root { mxCell id="0" {} mxCell id="1" parent="0" {} (caution.unwrap_or_default()) (cells) } }
         }
     }
 }

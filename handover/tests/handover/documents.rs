@@ -79,14 +79,25 @@ fn a_proposal_shows_prices_only_if_asked_and_its_link_never_has_them() {
     assert_eq!(read_link(link).unwrap().project, Project { prices: None, ..project });
 }
 
-#[test]
-fn a_proposal_for_a_design_with_errors_says_not_to_order_and_gives_no_times() {
+fn with_too_few_leaves() -> Project {
     let mut project = example();
     project.options[0]
         .groups
         .iter_mut()
         .filter(|group| group.name == "Rail leaf")
         .for_each(|group| group.count = Count::Pinned(1));
-    let proposal = text(Format::Proposal, &project);
+    project
+}
+
+#[test]
+fn every_page_of_a_diagram_says_when_the_design_has_errors() {
+    let cautions = |project: &Project| text(Format::Drawio, project).matches("The design has errors").count();
+    assert_eq!([cautions(&with_too_few_leaves()), cautions(&example())], [3, 0]);
+    assert!(text(Format::Svg, &with_too_few_leaves()).contains("incomplete: it has errors"));
+}
+
+#[test]
+fn a_proposal_for_a_design_with_errors_says_not_to_order_and_gives_no_times() {
+    let proposal = text(Format::Proposal, &with_too_few_leaves());
     assert!(proposal.contains("Do not order from it.") && !proposal.contains("The worst single failures"));
 }
