@@ -67,7 +67,7 @@ fn run(project: &Project, fixes: Fixes) -> Analysis {
         plan.groups[design.index_of(provided.node.group)].working = provided.working();
     }
     let (map, unwired) = wire(design, &plan);
-    let (floor, unplaced) = place(design, &map);
+    let (floor, unplaced) = place(design, &plan, &map);
     let (fitting, unfitted) = fit(catalog, design, &map, |link| floor.length(design, link));
     let usage = Usage::new(design, &map);
     let mut figures = measure(&usage, &plan);

@@ -56,6 +56,7 @@ pub enum Code {
     MediaPreference,
     RackLimit,
     RackFigures,
+    SharedRack,
     CheckpointTargetMissed,
     TooFewNodes,
     StorageFigures,

@@ -26,6 +26,7 @@ mod random;
 pub mod review;
 pub mod roce;
 pub mod schedule;
+mod sets;
 pub mod size;
 pub mod survey;
 pub mod typed;

@@ -142,6 +142,13 @@ pub fn counted(number: u32, one: &str, many: &str) -> String {
     format!("{} {}", thousands(number), if number == 1 { one } else { many })
 }
 
+/// `a, b and c`, with the word that goes before the last.
+pub fn in_words(terms: impl IntoIterator<Item = String>, joiner: &str) -> String {
+    let mut terms = Vec::from_iter(terms);
+    let last = terms.pop().unwrap_or_default();
+    if terms.is_empty() { last } else { format!("{} {joiner} {last}", terms.join(", ")) }
+}
+
 /// A number with at most `decimals` decimals and no trailing zeros.
 pub fn trimmed(number: f64, decimals: usize) -> String {
     let text = format!("{number:.decimals$}");
@@ -282,13 +289,8 @@ impl fmt::Display for Metres {
 
 impl fmt::Display for Ratio {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // 1:2 is the usual way to write half. 1:1.08 would read as a slip.
-        let inverse = 1.0 / self.0;
-        if self.0 < 1.0 && ((inverse - inverse.round()).abs() < 0.005 || self.0 < 0.1) {
-            write!(out, "1:{}", trimmed(inverse, 0))
-        } else {
-            write!(out, "{}:1", trimmed(self.0, 2))
-        }
+        // Always down to up: beside 0.4:1, a half written as 1:2 would read as the larger.
+        write!(out, "{}:1", trimmed(self.0, if self.0 < 0.1 { 3 } else { 2 }))
     }
 }
 
@@ -305,7 +307,7 @@ mod tests {
         assert_eq!(Seconds(900.0).to_string(), "15 min");
         assert_eq!(Watts(999_900.0).to_string(), "1 MW");
         assert_eq!(Money(3_100_000.0).to_string(), "$3.1M");
-        assert_eq!(Ratio(0.5).to_string(), "1:2");
+        assert_eq!(Ratio(0.5).to_string(), "0.5:1");
         assert_eq!(thousands(1_234_567_u32), "1,234,567");
     }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use closplan_core::Refusal;
 use closplan_core::document::{Edit, Project, apply};
+use closplan_core::units::thousands;
 
 const MOST_STEPS: usize = 500;
 
@@ -26,7 +27,7 @@ impl History {
 
     /// Makes one undo step. An edit that is refused, or that changes nothing, leaves no trace.
     pub fn apply(&mut self, edit: &Edit) -> Result<(), Refusal> {
-        let changed = apply(&self.current, edit)?;
+        let changed = recounted(&self.current, apply(&self.current, edit)?);
         if changed != *self.current {
             self.past.push(std::mem::replace(&mut self.current, Arc::new(changed)));
             self.past.drain(..self.past.len().saturating_sub(MOST_STEPS));
@@ -54,4 +55,15 @@ impl History {
             self.past.push(std::mem::replace(&mut self.current, later));
         }
     }
+}
+
+/// A name that starts with the GPU count, as the wizard's does, follows it. It heads the proposal.
+fn recounted(before: &Project, after: Project) -> Project {
+    let [old, new] = [before, &after].map(|own| own.design().gpus(own.catalog()));
+    let is_same_design = before.name == after.name && before.options.len() == 1 && after.options.len() == 1;
+    let rest =
+        after.name.strip_prefix(&format!("{} ", thousands(old))).filter(|_| is_same_design && old != new);
+    let renamed =
+        rest.and_then(|rest| apply(&after, &Edit::Rename(format!("{} {rest}", thousands(new)))).ok());
+    renamed.unwrap_or(after)
 }

@@ -2,6 +2,7 @@
 
 pub mod canvas;
 pub mod forms;
+pub mod glossary;
 pub mod headlines;
 pub mod history;
 pub mod jobs;

@@ -1,7 +1,10 @@
 //! The pieces of a small drawing of the design, for views that mark it up.
 
+use closplan_core::finding::Subject;
 use closplan_core::units::thousands;
-use closplan_editor::canvas::{CARD, Card, Region, Scene};
+use closplan_core::what_if::Broken;
+use closplan_editor::canvas::{CARD, Card, Point, Region, Scene};
+use closplan_editor::what_if::damage_label;
 use leptos::prelude::*;
 
 use super::accent;
@@ -33,4 +36,19 @@ pub fn card(card: &Card) -> AnyView {
         </g>
     }
     .into_any()
+}
+
+/// A badge on each card and line that has something down or slow.
+pub fn damage(scene: &Scene, failures: &[Broken]) -> AnyView {
+    let mark = |(subject, at): (Subject, Point)| {
+        let label = damage_label(failures, subject)?;
+        let width = label.chars().count() as f64 * 11.0 + 24.0;
+        Some(view! {
+            <g class="damage"><rect x=at.x - width / 2.0 y=at.y - 16.0 width=width height="32" rx="16" /><text x=at.x y=at.y + 7.0>{label}</text></g>
+        })
+    };
+    let cards =
+        scene.cards.iter().map(|own| (Subject::Group(own.id), own.origin + Point::new(CARD.x - 36.0, 0.0)));
+    let lines = scene.wires.iter().map(|own| (Subject::Bundle(own.id), own.middle()));
+    cards.chain(lines).filter_map(mark).collect_view().into_any()
 }

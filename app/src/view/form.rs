@@ -3,6 +3,7 @@
 use closplan_editor::forms::{Field, Topic, commit, fields};
 
 use closplan_core::measure::Figures;
+use closplan_editor::glossary::explain;
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 use web_sys::{HtmlInputElement, HtmlSelectElement};
@@ -54,6 +55,7 @@ pub fn cell(state: State, subject: Topic, label: &'static str, owner: &str) -> A
 fn field(state: State, subject: Topic, field: Memo<Field>) -> AnyView {
     let Field { label, help, .. } = field.get_untracked();
     let (control, fault) = control(state, subject, field);
+    let help = Some(help.to_owned()).filter(|help| !help.is_empty()).or_else(|| explain(&label));
     view! { <div class="field"><label title=help><span>{label}</span>{control}</label>{fault}</div> }
         .into_any()
 }

@@ -1,5 +1,6 @@
 //! The row of headline figures.
 
+use closplan_editor::glossary;
 use closplan_editor::headlines::{Headline, INCOMPLETE, Why};
 use closplan_editor::jobs::Job;
 use leptos::prelude::*;
@@ -27,7 +28,7 @@ fn tile(state: State, headline: Memo<Headline>) -> AnyView {
     let was = move || headline.read().was(&state.results.before.read()).map(|was| format!("was {was}"));
     view! {
         <button type="button" class="headline" class:outdated=move || !state.results.is_fresh(job()) data-figure=headline.read_untracked().key title="Show why" on:click=explain>
-            <span class="label">{move || headline.get().label}</span>
+            <span class="label" title=move || glossary::explain(&headline.read().label)>{move || headline.get().label}</span>
             <span class="reading">
                 <b class="value" class:incomplete=move || headline.read().value == INCOMPLETE>{move || headline.get().value}</b>
                 <span class="was">{was}</span>

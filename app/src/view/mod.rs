@@ -25,6 +25,7 @@ mod working;
 use std::hash::Hash;
 
 use closplan_core::catalog::Role;
+use closplan_editor::glossary::explain;
 use closplan_editor::jobs::Job;
 use closplan_editor::selection::Selection;
 use leptos::prelude::*;
@@ -111,8 +112,15 @@ where
 
 /// Names and values, one pair a line.
 fn figures(rows: impl IntoIterator<Item = (String, String)>) -> AnyView {
-    let rows = rows.into_iter().map(|(name, value)| view! { <div><dt>{name}</dt><dd>{value}</dd></div> });
+    let rows = rows.into_iter().map(
+        |(name, value)| view! { <div><dt title=explain(&name)>{name.clone()}</dt><dd>{value}</dd></div> },
+    );
     view! { <dl class="figures">{rows.collect_view()}</dl> }.into_any()
+}
+
+/// A row's heading, which explains its terms.
+fn row_name(name: &str) -> AnyView {
+    view! { <th scope="row" title=explain(name)>{name.to_owned()}</th> }.into_any()
 }
 
 fn button(label: impl Into<String>, action: impl Fn() + 'static) -> AnyView {

@@ -19,6 +19,9 @@ type Valued<T> = (u32, T);
 impl Checker<'_> {
     pub(super) fn cabling(&mut self) {
         let (design, usage) = (self.design, self.usage);
+        if design.bundles.iter().all(|bundle| bundle.links.is_empty()) {
+            return;
+        }
         let mut runs: BTreeMap<(usize, Option<Role>), Wired> = BTreeMap::new();
         for link in &usage.map.links {
             let bundle = &design.bundles[usize::from(link.bundle)];

@@ -1,5 +1,7 @@
 //! Groups that are left unwired, or whose counts cannot be ordered.
 
+use std::convert::identity;
+
 use super::{Checker, Fixes};
 use crate::catalog::{Kind, Role};
 use crate::compose::{add_fabric, manage, separate_backend};
@@ -114,13 +116,10 @@ impl Checker<'_> {
             let Some(role) = bank.role.filter(|_| !is_switch || fix.is_some()) else { continue };
             let is_listed = self.design.bundles_from(group.id, role).any(|bundle| !bundle.links.is_empty());
             // A list's odd devices have a finding of their own.
-            let least = if is_listed { ports.count() as usize } else { 1 };
             let is_free = |cage: &u32| {
-                ports
-                    .devices()
-                    .filter(|device| ports.cage(*device, *cage) == Cage::Free)
-                    .nth(least.max(1) - 1)
-                    .is_some()
+                let mut each =
+                    ports.devices().map(|device| ports.cage(device, *cage) == Cage::Free).peekable();
+                if is_listed { each.peek().is_some() && each.all(identity) } else { each.any(identity) }
             };
             let has_error = |finding: &Finding| finding.code == Code::PortsExhausted;
             let is_bundled = self

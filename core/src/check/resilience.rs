@@ -6,6 +6,7 @@ use super::Checker;
 use crate::catalog::{Kind, Role};
 use crate::document::{Count, Edit, Fabric, Group, Ownership, Tier};
 use crate::finding::{Code, Finding, Fix, Subject};
+use crate::measure::SwitchCounts;
 
 impl Checker<'_> {
     pub(super) fn resilience(&mut self, fabric: &Fabric) {
@@ -13,12 +14,30 @@ impl Checker<'_> {
         if fabric.role == Role::Management || fabric.planes > 1 {
             return;
         }
+        let known = self.findings.len();
         for (group, settings) in self.design.switches(fabric.id) {
             match settings.tier {
                 _ if group.ownership == Ownership::External => {}
                 Tier::Leaf => self.single_homed(group),
                 Tier::Spine | Tier::Core => self.few_switches(fabric, group, settings.tier),
             }
+        }
+        if self.findings.len() == known {
+            self.lone_switch(fabric);
+        }
+    }
+
+    /// A note, since small clusters are often built so on purpose.
+    fn lone_switch(&mut self, fabric: &Fabric) {
+        let lone = SwitchCounts { leaf: 1, ..SwitchCounts::default() };
+        if self.figures.fabric(fabric.id).is_some_and(|own| own.switches == lone && own.gpus > 0) {
+            let message =
+                format!("{} is one switch, and losing it cuts off every host. Keep a spare.", fabric.name);
+            self.findings.push(Finding::note(
+                Code::SinglePointOfFailure,
+                Subject::Fabric(fabric.id),
+                message,
+            ));
         }
     }
 

@@ -1,14 +1,28 @@
 //! Second thoughts about the switches that the wizard chose for fabrics other than compute.
 
 use super::draft::Draft;
+use super::network::{Built, Network};
 use crate::catalog::{Catalog, Family};
-use crate::document::{Count, Design, FabricId, GroupId, Tier};
+use crate::document::{Bundle, Count, Design, FabricId, GroupId, Project, Tier};
 use crate::finding::Severity;
 use crate::size::{Wiring, size};
 use crate::units::Gbps;
 
 /// A smaller switch must still do when the cluster has grown this many times.
 const GROWTH: u32 = 2;
+
+/// Whether a fabric with no spines is one pair of leaves that every host is on, with room to grow.
+pub(super) fn fits_one_pair(project: &Project, draft: &Draft, network: &Network) -> bool {
+    let mut trial = draft.clone();
+    let Ok(Built { fabric, .. }) = network.build(&mut trial) else { return false };
+    let design = project.with_design(trial.design.clone()).provision().pin(&trial.design);
+    let has_two_ports = |bundle: &Bundle| {
+        let hosts = trial.hardware(bundle.from).zip(bundle.ports);
+        hosts.is_some_and(|(hosts, role)| hosts.bank_for(role).is_some_and(|(_, bank)| bank.count() > 1))
+    };
+    let [now, later] = [&design, &grown(&design)].map(|own| outcome(draft.catalog, own, fabric));
+    now == later && now.is_sound && now.counts == [2] && design.bundles_on(fabric).all(has_two_ports)
+}
 
 /// Moves a fabric that has outgrown two tiers to a model of its family with which it has not.
 pub(super) fn keep_two_tiers(draft: &mut Draft, fabric: FabricId, family: &Family) {
@@ -21,8 +35,9 @@ pub(super) fn keep_two_tiers(draft: &mut Draft, fabric: FabricId, family: &Famil
     let trials = [&spines, &all]
         .into_iter()
         .flat_map(|groups| family.spines(role).iter().map(move |model| (groups, model)));
+    let before = outcome(draft.catalog, &draft.design, fabric);
     let is_as_fast = |design: &Design| {
-        let [before, after] = [&draft.design, design].map(|own| outcome(draft.catalog, own, fabric));
+        let after = outcome(draft.catalog, design, fabric);
         after.is_sound && before.host_speeds == after.host_speeds
     };
     let found = trials.map(|(groups, model)| with_model(&draft.design, groups, model)).find(is_as_fast);

@@ -12,6 +12,7 @@ use crate::document::{
 use crate::error::ensure;
 
 /// A fabric that a brief asks for, and the hosts that may attach to it.
+#[derive(Clone, Copy)]
 pub(super) struct Network<'a> {
     pub wanted: &'a FabricBrief,
     pub family: &'a Family,
@@ -102,7 +103,10 @@ impl Network<'_> {
         let assumed = [
             (leaf.is_none(), Assumption::Switches(fabric)),
             (self.is_chosen && wanted.role == Role::Compute, Assumption::Attachment(fabric)),
-            (self.is_chosen && wanted.role != Role::Management, Assumption::Ratio(fabric)),
+            (
+                self.is_chosen && wanted.role != Role::Management && wanted.spine != Some(None),
+                Assumption::Ratio(fabric),
+            ),
         ];
         draft
             .design

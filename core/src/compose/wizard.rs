@@ -2,12 +2,12 @@
 
 use super::brief::{Brief, FabricBrief, HostsBrief};
 use super::draft::Draft;
-use super::economy::{keep_two_tiers, take_smaller_switches};
+use super::economy::{fits_one_pair, keep_two_tiers, take_smaller_switches};
 use super::network::{Built, Network};
 use super::repair::{add_core, outgrow};
 use crate::Refusal;
 use crate::catalog::{Catalog, Family, Kind, Model, Role, Technology};
-use crate::document::{Assumption, Bundle, Count, Design, Edit, GroupId, Project, Tier, validate};
+use crate::document::{Assumption, Bundle, Count, Design, Edit, GroupId, Project, Room, Tier, validate};
 use crate::error::{ensure, suggestion};
 use crate::size::{Shape, size};
 use crate::units::{ByteRate, Ratio, thousands};
@@ -19,6 +19,8 @@ const READ_RATE_PER_GPU: ByteRate = ByteRate(1e9);
 
 /// Up to this many GPUs, a leaf for each rail would stand mostly empty.
 const SMALL_CLUSTER: u32 = 64;
+/// Up to this many, servers and storage nodes share one pair of leaves if it has the ports.
+const SHARES_ONE_PAIR: u32 = 256;
 /// Above this many, looking for smaller switches takes long and finds little.
 const FILLS_LARGE_SWITCHES: u32 = 4_096;
 
@@ -51,9 +53,7 @@ pub fn design_from_brief(brief: &Brief) -> Result<Project, Refusal> {
         .map(|hosts| add_hosts(&mut draft, hosts, false))
         .collect::<Result<Vec<_>, _>>()?;
     checked(&mut project, &draft)?;
-    let gpus: u32 = (draft.design.groups.iter())
-        .filter_map(|group| Some(group.count.pinned()? * catalog.model(&group.model)?.gpu_count()))
-        .sum();
+    let gpus = draft.design.gpus(catalog);
     let pooled = brief.servers.iter().any(|hosts| hosts.pooled_storage.is_some());
     let chosen = (brief.fabrics.is_none() && !pooled)
         .then(|| HostsBrief { model: DEFAULT_STORAGE.to_owned(), ..HostsBrief::default() });
@@ -68,20 +68,21 @@ pub fn design_from_brief(brief: &Brief) -> Result<Project, Refusal> {
         storage.iter().map(|hosts| add_hosts(&mut draft, hosts, true)).collect::<Result<Vec<_>, _>>()?;
     checked(&mut project, &draft)?;
 
-    let fabrics = brief.fabrics.clone().unwrap_or_else(|| usual_fabrics(&draft, gpus));
+    let mut fabrics = brief.fabrics.clone().unwrap_or_else(|| usual_fabrics(&draft, gpus));
     ensure!(fabrics.len() <= 100, "A brief can list at most 100 fabrics.");
     let mut built = Vec::new();
-    for wanted in &fabrics {
+    let is_chosen = brief.fabrics.is_none();
+    for wanted in &mut fabrics {
         let (family, technology) = supplier(catalog, family, wanted);
-        let network = Network {
-            wanted,
-            family,
-            technology,
-            servers: &servers,
-            nodes: &nodes,
-            is_chosen: brief.fabrics.is_none(),
-        };
-        built.push(network.build(&mut draft)?);
+        let usual = wanted.clone();
+        let network =
+            Network { wanted: &usual, family, technology, servers: &servers, nodes: &nodes, is_chosen };
+        let is_small_storage = is_chosen && usual.role == Role::Storage && gpus <= SHARES_ONE_PAIR;
+        let paired = FabricBrief { spine: Some(None), oversubscription: None, ..usual.clone() };
+        if is_small_storage && fits_one_pair(&project, &draft, &Network { wanted: &paired, ..network }) {
+            *wanted = paired;
+        }
+        built.push(Network { wanted, ..network }.build(&mut draft)?);
     }
     for leaves in built.iter().filter_map(|network| network.management_leaves) {
         draft.manage_all(leaves);
@@ -90,7 +91,8 @@ pub fn design_from_brief(brief: &Brief) -> Result<Project, Refusal> {
     // The tiers that a fabric needs depend on how many nodes the workload takes.
     let provision = project.provision();
     draft.design = provision.pin(&draft.design);
-    if brief.fabrics.is_none() {
+    if is_chosen {
+        draft.design.room.paired_racks |= gpus > SMALL_CLUSTER && brief.room == Room::default();
         drop_needless_spines(&mut draft);
         for (wanted, network) in fabrics.iter().zip(&built).filter(|(wanted, _)| wanted.role != Role::Compute)
         {

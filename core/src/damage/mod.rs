@@ -6,8 +6,31 @@ mod naming;
 pub use inventory::ElementKind;
 pub(crate) use inventory::{Element, Inventory};
 
+use serde::{Deserialize, Serialize};
+
 use crate::Refusal;
 use crate::document::Failure;
+use crate::finding::Subject;
+
+/// A failure as it is shown.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Broken {
+    pub title: String,
+    /// The card of each device that it takes with it, or its line.
+    pub subjects: Vec<Subject>,
+    pub is_down: bool,
+}
+
+impl Broken {
+    pub(crate) fn all(inventory: &Inventory, failures: &[Failure]) -> Result<Vec<Self>, Refusal> {
+        let broken = |failure: &Failure| {
+            let element = inventory.find(failure)?;
+            let title = inventory.title(element, failure.capacity);
+            Ok(Self { title, subjects: inventory.subjects(element), is_down: failure.capacity == 0.0 })
+        };
+        failures.iter().map(broken).collect()
+    }
+}
 
 /// By link of the port map. Empty where nothing has failed.
 #[derive(Clone, Debug, Default)]

@@ -40,7 +40,7 @@ pub use scenario::{FlowControl, Placement, Recovery, Scenario, TrainingJob};
 pub use storage::{Access, Measured, NodeSettings};
 pub use terms::{Cover, OwnLine, Prices, Terms};
 pub use traffic::{Between, Dimension, ListedFlow, Traffic, TrafficKind};
-pub(crate) use validate::{LONGEST_HOSTNAME, is_port_name};
+pub(crate) use validate::{LONGEST_HOSTNAME, MOST_GROUPS, MOST_PLANES, is_port_name};
 pub use validate::{MOST_DEVICES, validate};
 pub use workload::{Purpose, Workload};
 
@@ -296,6 +296,13 @@ impl Design {
             Some(fabric) => format!("{name} ({})", fabric.name),
             None => name.to_owned(),
         }
+    }
+
+    pub fn gpus(&self, catalog: Catalog) -> u32 {
+        let each = |group: &Group| {
+            Some(group.count.pinned()?.saturating_mul(catalog.model(&group.model)?.gpu_count()))
+        };
+        self.groups.iter().filter_map(each).fold(0, u32::saturating_add)
     }
 
     pub fn next_group_id(&self) -> GroupId {

@@ -28,6 +28,8 @@ pub struct Room {
     /// Added once to every cable, for dressing and bends.
     pub slack: Metres,
     pub leaves: LeafPlacement,
+    /// Switches that back each other up stand in different network racks.
+    pub paired_racks: bool,
     pub airflow: Airflow,
 }
 
@@ -43,6 +45,7 @@ impl Default for Room {
             tray_rise: Metres(0.3),
             slack: Metres(1.0),
             leaves: LeafPlacement::default(),
+            paired_racks: false,
             airflow: Airflow::default(),
         }
     }

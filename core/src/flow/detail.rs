@@ -10,6 +10,7 @@ use super::resource::{Node, Resource};
 use super::run::Run;
 use super::solver::RateChange;
 use super::timeline::{Frame, replay};
+use crate::damage::Broken;
 use crate::document::{GroupId, Traffic, TrafficKind};
 use crate::units::{ByteRate, Bytes, Gbps, Seconds, counted, thousands};
 
@@ -25,6 +26,7 @@ pub struct Detail {
     /// Switch outputs that were full, the most shared first.
     pub hot_ports: Vec<Hop>,
     pub traces: Vec<Trace>,
+    pub failures: Vec<Broken>,
 }
 
 /// One direction of a link, or a limit inside a device, over the whole run.
@@ -84,7 +86,7 @@ pub(super) fn detail(
     let looker = Looker { network, run, counts: run.flow_counts(network), peaks };
     let traces =
         traffic.iter().enumerate().flat_map(|(entry, traffic)| looker.traces(entry, traffic)).collect();
-    Detail { frames, hot_ports: looker.hot_ports(limits), traces }
+    Detail { frames, hot_ports: looker.hot_ports(limits), traces, failures: Vec::new() }
 }
 
 impl Looker<'_> {

@@ -37,7 +37,7 @@ pub use timeline::Frame;
 
 pub use crate::document::Scenario;
 
-use crate::damage::{Damage, Inventory};
+use crate::damage::{Broken, Damage, Inventory};
 use crate::document::{Between, Placement, Project, Traffic, TrafficKind};
 use crate::provision::Provision;
 use crate::units::counted;
@@ -92,14 +92,19 @@ pub fn explore(
     progress: &mut dyn FnMut(f64),
 ) -> Result<Outcome, Refusal> {
     scenario.validate()?;
-    let damage = &match &scenario.failures[..] {
-        [] => Damage::default(),
-        failures => Damage::of(&Inventory::new(project.design(), analysis), failures)?,
+    let (damage, failures) = match &scenario.failures[..] {
+        [] => Default::default(),
+        failures => {
+            let inventory = Inventory::new(project.design(), analysis);
+            (Damage::of(&inventory, failures)?, Broken::all(&inventory, failures)?)
+        }
     };
+    let damage = &damage;
     let places = &Vec::from_iter(0..scenario.traffic.len());
     let trial =
         Trial { project, map: &analysis.map, provision: &project.provision(), scenario, places, damage };
-    run_trial(trial, if wants_detail { Depth::Detailed } else { Depth::Full }, progress)
+    let outcome = run_trial(trial, if wants_detail { Depth::Detailed } else { Depth::Full }, progress)?;
+    Ok(Outcome { detail: outcome.detail.map(|detail| Detail { failures, ..detail }), ..outcome })
 }
 
 impl<'a> Trial<'a> {

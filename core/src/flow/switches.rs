@@ -9,6 +9,7 @@ use crate::catalog::Routing;
 use crate::damage::Damage;
 use crate::document::{Design, FabricId, FlowControl, GroupId, Scenario, Tier};
 use crate::finding::Subject;
+use crate::sets::Sets;
 use crate::units::ByteRate;
 use crate::wire::{End, PortMap};
 
@@ -220,17 +221,9 @@ impl Lane {
 
 /// By switch, the first that it can reach.
 fn islands(lanes: &[Vec<Lane>]) -> Vec<u32> {
-    let mut islands = vec![u32::MAX; lanes.len()];
-    for first in 0..lanes.len() as u32 {
-        let mut waiting = vec![first];
-        while let Some(switch) = waiting.pop() {
-            if islands[switch as usize] == u32::MAX {
-                islands[switch as usize] = first;
-                waiting.extend(lanes[switch as usize].iter().map(|lane| lane.to));
-            }
-        }
-    }
-    islands
+    let pairs =
+        lanes.iter().enumerate().flat_map(|(from, own)| own.iter().map(move |lane| (from, lane.to as usize)));
+    Sets::new(lanes.len(), pairs).firsts().map(|first| first as u32).collect()
 }
 
 /// By switch, the first that is like it: with as many links of each kind to switches that are alike.

@@ -8,7 +8,7 @@ use super::usage::{Direction, Flow, Usage};
 use super::{GroupFigures, Islands};
 use crate::catalog::Role;
 use crate::document::{Fabric, FabricId, Ownership, Tier};
-use crate::units::{Gbps, Ratio};
+use crate::units::{Gbps, Ratio, in_words};
 use crate::wire::Link;
 
 /// A fabric as it was built. Counts cover all planes.
@@ -62,13 +62,11 @@ impl SwitchCounts {
     /// The tiers that have any, inside a sentence: `8 leaves and 4 spines`.
     pub fn listed(self) -> String {
         let tiers = [(Tier::Leaf, self.leaf), (Tier::Spine, self.spine), (Tier::Core, self.core)];
-        let mut terms: Vec<String> = tiers
-            .into_iter()
-            .filter(|(_, count)| *count > 0)
-            .map(|(tier, count)| tier.counted(count))
-            .collect();
-        let last = terms.pop().unwrap_or_else(|| "no switch".to_owned());
-        if terms.is_empty() { last } else { format!("{} and {last}", terms.join(", ")) }
+        let terms =
+            tiers.into_iter().filter(|(_, count)| *count > 0).map(|(tier, count)| tier.counted(count));
+        Some(in_words(terms, "and"))
+            .filter(|words| !words.is_empty())
+            .unwrap_or_else(|| "no switch".to_owned())
     }
 }
 

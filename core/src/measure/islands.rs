@@ -2,41 +2,39 @@
 
 use super::Usage;
 use crate::document::{FabricId, Ownership};
+use crate::sets::Sets;
 use crate::wire::{End, Link};
 
-/// A disjoint-set forest over a fabric's switches.
+/// The sets of a fabric's switches that some of its links join.
 pub struct Islands {
-    first_of_group: Vec<usize>,
-    parents: Vec<usize>,
+    /// By group, the number of its first switch, and the step to the next.
+    numbers: Vec<(usize, usize)>,
+    sets: Sets,
 }
 
 impl Islands {
-    /// The islands that some of its links make.
     pub fn new(usage: &Usage, fabric: FabricId, joins: &dyn Fn(&Link) -> bool) -> Self {
-        let mut islands = Self { first_of_group: Vec::new(), parents: Vec::new() };
+        let (mut numbers, mut count) = (Vec::new(), 0);
         for (group, ports) in usage.design.groups.iter().zip(&usage.map.groups) {
-            let first = islands.parents.len();
-            islands.first_of_group.push(first);
+            // An existing network is taken to be connected in itself.
+            numbers.push((count, usize::from(group.ownership != Ownership::External)));
             if group.switch.as_ref().is_some_and(|settings| settings.fabric == fabric) {
-                // An existing network is taken to be connected in itself.
-                let step = usize::from(group.ownership != Ownership::External);
-                islands.parents.extend((0..ports.present.len()).map(|device| first + device * step));
+                count += ports.present.len();
             }
         }
-        for link in usage.links_on(fabric).filter(|link| joins(link)) {
-            let (near, far) = (islands.root(link.lower), islands.root(link.upper));
-            islands.parents[near] = far;
-        }
-        islands
+        let links = usage.links_on(fabric).filter(|link| joins(link));
+        let sets =
+            Sets::new(count, links.map(|link| (number(&numbers, link.lower), number(&numbers, link.upper))));
+        Self { numbers, sets }
     }
 
     /// The same number for every switch of an island.
     pub fn root(&mut self, end: End) -> usize {
-        let mut node = self.first_of_group[usize::from(end.group)] + end.device as usize;
-        while self.parents[node] != node {
-            self.parents[node] = self.parents[self.parents[node]];
-            node = self.parents[node];
-        }
-        node
+        self.sets.first(number(&self.numbers, end))
     }
+}
+
+fn number(numbers: &[(usize, usize)], end: End) -> usize {
+    let (first, step) = numbers[usize::from(end.group)];
+    first + end.device as usize * step
 }

@@ -7,7 +7,7 @@ use super::load::Load;
 use crate::catalog::Model;
 use crate::document::{Design, Edit, Group, Ownership, Room};
 use crate::finding::{Code, Finding, Fix, Subject};
-use crate::units::trimmed;
+use crate::units::{in_words, trimmed};
 use crate::wire::PortMap;
 
 pub(super) fn findings(design: &Design, map: &PortMap, below: &Below, loads: &[Load]) -> Vec<Finding> {
@@ -31,12 +31,7 @@ fn listed(load: Load, chosen: [bool; 3]) -> String {
 }
 
 fn list(words: [String; 3], chosen: [bool; 3], joiner: &str) -> String {
-    let words: Vec<String> =
-        words.into_iter().zip(chosen).filter_map(|(word, is)| is.then_some(word)).collect();
-    match words.split_last() {
-        Some((last, rest)) if !rest.is_empty() => format!("{} {joiner} {last}", rest.join(", ")),
-        _ => words.concat(),
-    }
+    in_words(words.into_iter().zip(chosen).filter_map(|(word, is)| is.then_some(word)), joiner)
 }
 
 fn over_limit(design: &Design, group: &Group, model: &Model, devices: u32) -> Option<Finding> {

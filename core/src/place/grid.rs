@@ -119,7 +119,7 @@ struct Grid<'a> {
 impl Grid<'_> {
     /// The place that makes a leaf's longest cable shortest, because copper has the least reach.
     fn best_cell(&mut self, leaf: Device, served: &[Cell]) -> Cell {
-        let (room, load) = (self.packer.room, self.packer.loads[leaf.0]);
+        let room = self.packer.room;
         // Along the diagonals, a distance by trays is the larger of two differences.
         let diagonals = |(row, position): Cell| {
             let (across, along) =
@@ -141,7 +141,7 @@ impl Grid<'_> {
         let rows =
             middle.saturating_sub(ROWS_SEARCHED)..(middle + ROWS_SEARCHED).min(self.shape.depth as u32);
         let cost = |cell: Cell| match self.racks.get(&cell) {
-            Some(rack) if !self.packer.has_room(rack, load) => None,
+            Some(rack) if !self.packer.admits(rack, leaf) => None,
             // Sharing a network rack is worth a few metres, and saving a new rack is worth more.
             Some(rack) if rack.devices.iter().all(|device| self.packer.switches[device.0]) => Some(0.0),
             Some(_) => Some(5.0),
@@ -160,8 +160,7 @@ impl Grid<'_> {
         loop {
             let Shape { depth, width, .. } = self.shape;
             let cell = ((depth + self.spilled / width) as u32, (self.spilled % width) as u32);
-            if self.racks.get(&cell).is_none_or(|rack| self.packer.has_room(rack, self.packer.loads[leaf.0]))
-            {
+            if self.racks.get(&cell).is_none_or(|rack| self.packer.admits(rack, leaf)) {
                 return cell;
             }
             self.spilled += 1;

@@ -1,7 +1,8 @@
 //! What devices take from a rack, and racks as they fill.
 
-use std::ops::Add;
+use std::ops::{Add, Range};
 
+use super::sides::{Side, Sides};
 use crate::catalog::{Kind, Model};
 use crate::document::Room;
 use crate::units::Watts;
@@ -90,6 +91,8 @@ pub(super) struct Rack {
     pub load: Load,
     /// Bought with its devices, and closed to others.
     pub enclosure: bool,
+    /// That of its switches, where network racks are paired.
+    pub side: Option<Side>,
     pub row: u32,
     pub position: u32,
 }
@@ -108,6 +111,7 @@ pub(super) struct Packer<'a> {
     pub loads: &'a [Load],
     /// By group, whether its devices are switches.
     pub switches: &'a [bool],
+    pub sides: &'a Sides,
 }
 
 impl Packer<'_> {
@@ -115,25 +119,37 @@ impl Packer<'_> {
         !rack.enclosure && (rack.load + load).fits(self.room)
     }
 
+    /// Whether a device may stand in a rack: there is room, and it holds no switch of the other side.
+    pub fn admits(self, rack: &Rack, device: Device) -> bool {
+        rack.side.zip(self.sides.of(device)).is_none_or(|(held, own)| held == own)
+            && self.has_room(rack, self.loads[device.0])
+    }
+
     pub fn put(self, rack: &mut Rack, device: Device) {
         rack.devices.push(device);
         rack.load = rack.load + self.loads[device.0];
+        rack.side = rack.side.or(self.sides.of(device));
     }
 
-    /// Fills the last rack and then new ones, so that devices stay in order.
+    /// Fills the last rack, or the last pair, and then new ones, so that devices stay in order.
     pub fn pack(self, racks: &mut Vec<Rack>, devices: impl IntoIterator<Item = Device>) {
         for device in devices {
-            if !racks.last().is_some_and(|rack| self.has_room(rack, self.loads[device.0])) {
-                racks.push(Rack::default());
-            }
-            let last = racks.len() - 1;
-            self.put(&mut racks[last], device);
+            let open = self.open(racks).find(|rack| self.admits(&racks[*rack], device));
+            let rack = match open {
+                Some(rack) => &mut racks[rack],
+                None => racks.push_mut(Rack::default()),
+            };
+            self.put(rack, device);
         }
+    }
+
+    fn open(self, racks: &[Rack]) -> Range<usize> {
+        racks.len().saturating_sub(1 + usize::from(self.room.paired_racks))..racks.len()
     }
 
     /// How many racks `pack` would add.
     pub fn racks_added(self, racks: &[Rack], devices: impl IntoIterator<Item = Device>) -> usize {
-        let mut trial: Vec<Rack> = racks.last().cloned().into_iter().collect();
+        let mut trial: Vec<Rack> = racks[self.open(racks)].to_vec();
         let before = trial.len();
         self.pack(&mut trial, devices);
         trial.len() - before

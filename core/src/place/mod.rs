@@ -7,14 +7,17 @@ mod load;
 mod parts;
 mod plan;
 mod rows;
+mod sides;
 
 pub use plan::{FloorPlan, RackContents, RackItem, RackSummary};
 
 use crate::document::{Design, Room};
 use crate::finding::Finding;
+use crate::size::Plan;
 use crate::units::Metres;
 use crate::wire::{End, Link, PortMap};
 use load::{Device, Load, Packer, Rack};
+use sides::{Placed, Sides};
 
 /// The length of a link to an existing network, whose place is not known.
 pub const EXTERNAL_RUN: Metres = Metres(30.0);
@@ -41,11 +44,12 @@ struct Spot {
     unit: u32,
 }
 
-pub(crate) fn place(design: &Design, map: &PortMap) -> (Floor, Vec<Finding>) {
+pub(crate) fn place(design: &Design, plan: &Plan, map: &PortMap) -> (Floor, Vec<Finding>) {
     let models = || map.groups.iter().map(|ports| &ports.hardware.model);
     let loads: Vec<Load> = models().map(Load::of).collect();
     let switches: Vec<bool> = models().map(|model| model.is_switch()).collect();
-    let packer = Packer { room: &design.room, loads: &loads, switches: &switches };
+    let sides = &Sides::new(design, plan);
+    let packer = Packer { room: &design.room, loads: &loads, switches: &switches, sides };
     let below = hosts::below(map);
     let hosts = hosts::rack_hosts(design, map, &below, packer);
     let racks = grid::lay(packer, &below, rows::rows(design, map, &below, packer, hosts));
@@ -57,8 +61,10 @@ pub(crate) fn place(design: &Design, map: &PortMap) -> (Floor, Vec<Finding>) {
     }
     let in_use = |rack: &&Rack| rack.devices.iter().any(|device| is_present(map, *device));
     let racks_now = racks.iter().filter(in_use).count() as u32;
-    let findings = findings::findings(design, map, &below, &loads);
-    (Floor { racks, loads, spots, racks_now }, findings)
+    let mut findings = findings::findings(design, map, &below, &loads);
+    let floor = Floor { racks, loads, spots, racks_now };
+    findings.extend(sides::shared_rack(Placed { design, plan, map, below: &below, floor: &floor }));
+    (floor, findings)
 }
 
 fn is_present(map: &PortMap, (group, ordinal): Device) -> bool {
@@ -133,6 +139,10 @@ impl Floor {
 
     fn spot_of(&self, (group, ordinal): Device) -> Option<Spot> {
         *self.spots.get(group)?.get(ordinal as usize)?
+    }
+
+    fn rack_of(&self, device: Device) -> Option<u32> {
+        self.spot_of(device).map(|spot| spot.rack)
     }
 
     /// Planned racks included.

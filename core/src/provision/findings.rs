@@ -123,7 +123,7 @@ fn no_backing(
 fn job_too_large(catalog: Catalog, workload: &Workload, design: &Design) -> Option<Finding> {
     let gpus = |group: &Group| Some(group.count.pinned()? * catalog.model(&group.model)?.gpu_count());
     let first = design.groups.iter().find(|group| gpus(group) > Some(0))?;
-    let present: u32 = design.groups.iter().filter_map(gpus).sum();
+    let present = design.gpus(catalog);
     let wanted = workload.gpus.filter(|wanted| *wanted > present)?;
     let message = format!(
         "The workload has {} GPUs, and the design has {}. Storage is sized for the workload's, and the design's must carry all of their traffic.",

@@ -6,11 +6,11 @@ use super::network::{Network, Node};
 use super::{FoundGroup, words};
 use crate::Refusal;
 use crate::catalog::{Kind, Role};
-use crate::document::{Count, Fabric, Group, GroupId, LONGEST_HOSTNAME, SwitchSettings, unused_name};
+use crate::document::{
+    Count, Fabric, Group, GroupId, LONGEST_HOSTNAME, MOST_GROUPS, SwitchSettings, unused_name,
+};
 use crate::error::ensure;
 use crate::hardware::Hardware;
-
-const MOST_GROUPS: usize = 1_000;
 
 /// A group while its model is being settled.
 pub struct Party {

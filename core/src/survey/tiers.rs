@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use super::network::Network;
 use super::words;
 use crate::catalog::{Role, Technology};
+use crate::document::MOST_PLANES;
 use crate::document::{Fabric, FabricId, Problem, Tier, unused_name};
+use crate::sets::Sets;
 
-const MOST_PLANES: usize = 16;
 /// A leaf is wired to at most two busier ones, as a peer or for management.
 const FEWEST_LEAVES: usize = 3;
 
@@ -114,17 +115,12 @@ impl Network<'_> {
 
     /// By node, the first that its data ports lead to.
     fn islands(&self) -> Vec<usize> {
-        let (peers, mut islands) = (self.peers(), vec![usize::MAX; self.nodes.len()]);
-        for first in 0..self.nodes.len() {
-            let mut waiting = vec![first];
-            while let Some(node) = waiting.pop() {
-                if islands[node] == usize::MAX {
-                    islands[node] = first;
-                    waiting.extend(&peers[node]);
-                }
-            }
-        }
-        islands
+        let pairs = self
+            .peers()
+            .into_iter()
+            .enumerate()
+            .flat_map(|(node, own)| own.into_iter().map(move |peer| (node, peer)));
+        Sets::new(self.nodes.len(), pairs).firsts().collect()
     }
 
     /// Planes are unconnected copies whose names differ in one letter, as `leaf-a` and `leaf-b` do.
@@ -148,7 +144,7 @@ impl Network<'_> {
             }
         }
         planes.values_mut().for_each(|plane| plane.sort());
-        if !(2..=MOST_PLANES).contains(&planes.len())
+        if !(2..=MOST_PLANES as usize).contains(&planes.len())
             || planes.values().any(|plane| Some(plane) != planes.values().next())
         {
             return 1;

@@ -4,9 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::rig::Rig;
 use super::{Impact, Reading, add_notes};
-use crate::damage::Damage;
-use crate::document::{Failure, Project, Scenario};
-use crate::finding::Subject;
+use crate::damage::{Broken, Damage};
+use crate::document::{Project, Scenario};
 use crate::{Analysis, Refusal};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -20,23 +19,10 @@ pub struct Breakage {
     pub notes: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Broken {
-    pub title: String,
-    /// The card of each device that it takes with it, or its line.
-    pub subjects: Vec<Subject>,
-    pub is_down: bool,
-}
-
 pub fn breakage(project: &Project, analysis: &Analysis, scenario: &Scenario) -> Result<Breakage, Refusal> {
     scenario.validate()?;
     let rig = Rig::new(project, analysis, &Scenario { failures: Vec::new(), ..scenario.clone() })?;
-    let broken = |failure: &Failure| {
-        let element = rig.inventory.find(failure)?;
-        let title = rig.inventory.title(element, failure.capacity);
-        Ok(Broken { title, subjects: rig.inventory.subjects(element), is_down: failure.capacity == 0.0 })
-    };
-    let failures = scenario.failures.iter().map(broken).collect::<Result<_, Refusal>>()?;
+    let failures = Broken::all(&rig.inventory, &scenario.failures)?;
     let damage = Damage::of(&rig.inventory, &scenario.failures)?;
     let (reruns, mut notes, mut limits) = (rig.reruns(&damage), rig.notes(), Vec::new());
     let after = rig.impact(&damage, reruns.iter().map(Option::as_ref));

@@ -1,19 +1,21 @@
 //! "A or B?": options side by side, under one workload and one scenario.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::cable_changes::cable_changes;
 use super::rig::Rig;
 use super::scorecard::{alike, quote, scorecard};
 use super::{Better, CableChanges, Effort, ElementKind, Ranked, Reading, Unit, Watch, add_notes, rank};
-use crate::Refusal;
 use crate::analysis::analyse_trial;
 use crate::bom::Quote;
-use crate::catalog::PartKind;
-use crate::document::{Project, Scenario};
+use crate::catalog::{PartKind, Role};
+use crate::document::{Design, Fabric, Project, Scenario, Tier};
 use crate::error::ensure;
 use crate::finding::{Finding, Severity};
-use crate::units::Money;
+use crate::units::{Money, in_words};
+use crate::{Analysis, Refusal};
 
 pub const MOST_COMPARED: usize = 4;
 /// How many changes of cable are listed for each option. `cable_changes_csv` has them all.
@@ -34,6 +36,8 @@ pub struct Comparison {
 pub struct Column {
     pub name: String,
     pub readings: Vec<Reading>,
+    /// For each fabric, its main role and its switches in words.
+    pub fabrics: Vec<(Role, String)>,
     /// Its errors and warnings.
     pub findings: Vec<Finding>,
     /// The worst single failure, and the worst of a switch. `None` until they are found.
@@ -82,6 +86,7 @@ pub fn compare(
         comparison.options.push(Column {
             name: name.clone(),
             readings: scorecard(&rig).into_iter().map(without_guests_as_gain).collect(),
+            fabrics: topology(project.design(), analysis),
             findings: serious.map(|finding| Finding { fix: None, ..finding.clone() }).collect(),
             worst: None,
             cables: own
@@ -108,6 +113,19 @@ pub fn compare(
         comparison.options[index].worst = Some([failures.first().cloned(), switch.cloned()]);
     }
     Ok(comparison)
+}
+
+fn topology(design: &Design, analysis: &Analysis) -> Vec<(Role, String)> {
+    let describe = |fabric: &Fabric| {
+        let mut tiers: BTreeMap<(Tier, String), u32> = BTreeMap::new();
+        for (group, settings) in design.switches(fabric.id) {
+            let own = &analysis.map.groups[design.index_of(group.id)];
+            *tiers.entry((settings.tier, own.hardware.model.short_name())).or_default() += own.count();
+        }
+        let terms = tiers.iter().map(|((tier, model), count)| format!("{} ({model})", tier.counted(*count)));
+        (fabric.role, format!("{}: {}", fabric.technology.label(), in_words(terms, "and")))
+    };
+    design.fabrics.iter().map(describe).collect()
 }
 
 /// A converged fabric's bandwidth counts other roles' ports too, so more of it is no gain.

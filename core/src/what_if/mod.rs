@@ -18,7 +18,7 @@ mod symmetry;
 mod timing;
 mod variables;
 
-pub use breakage::{Breakage, Broken, breakage};
+pub use breakage::{Breakage, breakage};
 pub use cable_changes::{Action, CableChange, CableChanges, cable_changes_csv};
 pub use compare::{Column, Comparison, MOST_COMPARED, PartDifference, compare};
 pub use impact::Impact;
@@ -29,7 +29,7 @@ pub use search::{Candidate, Miss, Performance, Search, Target, search, vendors};
 pub use sweep::{Curve, Point, sweep};
 pub use variables::usual_range;
 
-pub use crate::damage::ElementKind;
+pub use crate::damage::{Broken, ElementKind};
 
 /// Told the share of some work that is done, with a way to get its results so far.
 pub type Watch<'a, T> = &'a mut dyn FnMut(f64, &dyn Fn() -> T);

@@ -55,9 +55,7 @@ pub fn usual_range(project: &Project, variable: Variable) -> (f64, f64) {
 }
 
 fn gpus(project: &Project) -> u32 {
-    let each =
-        |group: &Group| Some(group.count.pinned()? * project.catalog().model(&group.model)?.gpu_count());
-    project.design().groups.iter().filter_map(each).sum()
+    project.design().gpus(project.catalog())
 }
 
 fn of_kind(project: &Project, kind: Kind) -> impl Iterator<Item = &Group> {

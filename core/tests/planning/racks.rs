@@ -202,3 +202,24 @@ fn a_large_floor_is_roughly_square_and_copper_reaches_across_it() {
     let longest = copper.map(|link| analysis.floor.length(design, link).0).fold(0.0, f64::max);
     assert!((1.0..100.0).contains(&longest), "{longest}");
 }
+
+#[test]
+fn paired_racks_part_the_spines() {
+    let planned = stripe();
+    assert!(planned.finding(Code::SharedRack).message.contains("R01-05 holds all the spines"));
+    let paired = planned.fixed(Code::SharedRack);
+    let racks = [0, 1, 2, 3].map(|spine| spot(&paired, "Spine", spine).0);
+    assert_eq!(racks, ["R01-05", "R01-06", "R01-05", "R01-06"]);
+    assert_eq!(paired.quantity("rack-48u"), planned.quantity("rack-48u") + 1);
+    assert!(!paired.has(Code::SharedRack));
+}
+
+#[test]
+fn paired_racks_part_the_leaves_of_a_pair_and_of_two_planes() {
+    for setting in ["homing", "planes"] {
+        let fabric = json!({"role": "storage", "leaf": "sn5600", "spine": null, setting: 2});
+        let planned = plan(json!({"servers": [{"model": "dgx-h100", "count": 8}], "fabrics": [fabric]}));
+        assert!(planned.finding(Code::SharedRack).message.contains("leaves that back each other up"));
+        assert!(!planned.fixed(Code::SharedRack).has(Code::SharedRack), "{setting}");
+    }
+}

@@ -102,3 +102,39 @@ fn side_fabrics_take_larger_switches_before_a_third_tier_and_smaller_ones_where_
     // Twice 4 Ceph nodes have 16 backend ports of 100G.
     assert_eq!(models("hgx-h100", 64, "asterfusion", Role::StorageBackend), ["cx532p-n"]);
 }
+
+#[test]
+fn a_small_cluster_and_its_storage_share_one_pair_of_leaves() {
+    let storage = |gpus: u32| {
+        plan(json!({"servers": [{"model": "hgx-h100", "gpus": gpus}], "switches": "asterfusion"}))
+            .switches(Role::Storage)
+    };
+    // 8 servers and 4 nodes take 12 ports of each leaf.
+    assert_eq!(storage(64), [2, 0, 0]);
+    assert!(storage(512)[1] >= 2);
+}
+
+#[test]
+fn above_64_gpus_no_rack_undoes_a_redundancy() {
+    for gpus in [128, 512, 1024, 8192] {
+        for family in Catalog::default().families() {
+            let planned =
+                plan(json!({"servers": [{"model": "dgx-h100", "gpus": gpus}], "switches": family.id}));
+            assert!(
+                !planned.has(Code::SharedRack),
+                "{gpus} on {}: {:?}",
+                family.id,
+                planned.finding(Code::SharedRack)
+            );
+        }
+    }
+}
+
+#[test]
+fn a_fabric_of_one_switch_is_noted() {
+    let planned = plan(json!({"servers": [{"model": "dgx-h100", "gpus": 32}]}));
+    assert_eq!(planned.switches(Role::Compute), [1, 0, 0]);
+    assert!(
+        planned.summary.findings.iter().any(|own| own.message.starts_with("Compute fabric is one switch"))
+    );
+}

@@ -148,3 +148,13 @@ fn a_step_is_computing_and_what_it_does_not_hide() {
     assert_close(step(0.0).idle_share, 1.0 - compute / whole);
     assert_close(step(0.5).job_seconds.0, 1000.0 * (whole - network / 2.0));
 }
+
+#[test]
+fn a_job_larger_than_its_fabric_says_so() {
+    let scenario = json!({"traffic": [{"kind": "all-reduce"}], "job": {"gpus": 1000}});
+    let notes = attempt(&two_leaves(), scenario).unwrap().notes;
+    assert!(
+        notes.contains(&"The job asks for 1,000 GPUs, and its fabric has only 8.".to_owned()),
+        "{notes:?}"
+    );
+}

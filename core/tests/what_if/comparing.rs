@@ -30,6 +30,8 @@ fn two_to_one_drops_half_the_spines_and_uplinks() {
     let switches = comparison.parts.iter().find(|part| part.kind == PartKind::Switch).unwrap();
     assert_eq!((&switches.part[..], &switches.quantities[..]), ("qfx5240-64od", &[12, 10][..]));
     assert!(comparison.parts.iter().all(|part| part.kind != PartKind::Server));
+    let thinner = "Ethernet: 8 leaves (QFX5240-64OD) and 2 spines (QFX5240-64OD)";
+    assert_eq!(comparison.options[1].fabrics[0], (Role::Compute, thinner.to_owned()));
     // With one spine left of two, a leaf keeps half its uplinks. Losing a rail leaf is still worse.
     assert!(
         comparison.options.iter().all(|own| own.worst.as_ref().unwrap()[1]

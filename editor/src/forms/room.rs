@@ -24,6 +24,11 @@ pub(super) fn fill<'a>(form: &mut Form<'a>, room: &'a Room) {
     form.choice("Leaves stand", &room.leaves, placements, |leaves| {
         Ok(Edit::SetRoom(Room { leaves, ..room.clone() }))
     });
+    let pairings = named([(false, "Filled in turn"), (true, "In A and B pairs")]);
+    form.choice("Network racks", &room.paired_racks, pairings, |paired_racks| {
+        Ok(Edit::SetRoom(Room { paired_racks, ..room.clone() }))
+    })
+    .help = "In pairs, switches that back each other up never share a network rack.";
     setting(form, room, ("Racks per row", room.racks_per_row.to_string()), up_to(500), |room, racks| {
         room.racks_per_row = racks
     });

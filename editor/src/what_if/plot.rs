@@ -110,12 +110,7 @@ impl Scale {
     }
 
     pub fn axis(self, title: &str, unit: &Unit) -> Axis {
-        let label = |value: f64| match unit {
-            _ if value == 0.0 => "0".to_owned(),
-            // Between 0 and 1:1, "1:2" would read as the larger.
-            Unit::Ratio => format!("{}:1", closplan_core::units::significant(value)),
-            _ => unit.show(value),
-        };
+        let label = |value: f64| if value == 0.0 { "0".to_owned() } else { unit.show(value) };
         let mut ticks: Vec<(f64, String)> =
             self.ticks(unit).into_iter().map(|value| (self.at(value), label(value))).collect();
         ticks.dedup_by(|next, last| next.1 == last.1);

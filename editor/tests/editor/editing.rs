@@ -177,3 +177,27 @@ fn the_palette_is_searched_by_vendor_speed_and_shape() {
     assert_eq!(found("128x200"), ["generic-128x200g"]);
     assert!(found("no such thing").is_empty());
 }
+
+#[test]
+fn a_name_that_starts_with_the_gpu_count_follows_it() {
+    let after_doubling = |name: &str| {
+        let mut history = History::new(Project { name: name.to_owned(), ..example() });
+        let servers = Selection::Groups(vec![group(history.project(), "GPU servers")]);
+        history.apply(&commit(history.project(), &servers.into(), "Count", "128").unwrap()).unwrap();
+        history.project().name.clone()
+    };
+    assert_eq!(
+        ["512 H100", "5120 Main Street", "Phase 512 "].map(after_doubling),
+        ["1,024 H100", "5120 Main Street", "Phase 512 "]
+    );
+}
+
+#[test]
+fn terms_are_explained_only_where_a_word_starts_with_them() {
+    use closplan_editor::glossary::explain;
+    assert_eq!(
+        explain("Rails per plane").unwrap().lines().map(|line| &line[..5]).collect::<Vec<_>>(),
+        ["Plane", "Rail:"]
+    );
+    assert_eq!(explain("SuperPOD processors"), None);
+}

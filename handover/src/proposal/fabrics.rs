@@ -3,12 +3,12 @@
 use closplan_core::catalog::Role;
 use closplan_core::document::Fabric;
 use closplan_core::measure::{FabricFigures, Tally};
-use closplan_core::units::thousands;
+use closplan_core::units::{in_words, thousands};
 use closplan_editor::canvas::{Point, Rect};
 use maud::{Markup, html};
 
 use super::Facts;
-use super::layout::{cells, in_words, or_dash, remarked, sentences, table};
+use super::layout::{cells, or_dash, remarked, sentences, table};
 use crate::built::Built;
 use crate::diagram::{Drawing, colour, devices, frame};
 
@@ -72,7 +72,7 @@ fn sentence(built: &Built, fabric: &Fabric, figures: &FabricFigures) -> String {
     let planes = if fabric.planes > 1 { format!(" in {} planes", fabric.planes) } else { String::new() };
     let mut text = format!(
         "It carries {} traffic on {}{planes}, over {} with {}.",
-        in_words(roles.collect()),
+        in_words(roles, "and"),
         figures.switches.listed(),
         fabric.technology.label(),
         fabric.routing.label()

@@ -81,9 +81,3 @@ pub fn pairs(sections: &[Section], hides_prices: bool) -> Markup {
 pub fn sentences(working: &Working) -> String {
     working.plain().iter().map(|step| format!("{}. ", step.trim_end_matches('.'))).collect()
 }
-
-/// `a, b and c`.
-pub fn in_words(mut terms: Vec<String>) -> String {
-    let last = terms.pop().unwrap_or_default();
-    if terms.is_empty() { last } else { format!("{} and {last}", terms.join(", ")) }
-}

@@ -2,12 +2,12 @@
 
 use closplan_core::catalog::{Kind, PartKind};
 use closplan_core::finding::Severity;
-use closplan_core::units::{counted, thousands};
+use closplan_core::units::{counted, in_words, thousands};
 use closplan_editor::headlines::{NO_VALUE, headlines};
 use maud::{Markup, html};
 
 use super::Facts;
-use super::layout::{in_words, tiles};
+use super::layout::tiles;
 use crate::built::Built;
 use crate::diagram::{cards, frame, scene};
 
@@ -54,7 +54,7 @@ fn overview(facts: &Facts) -> String {
         let named = groups.map(|(index, group)| {
             format!("{} × {}", thousands(group.count), facts.built.model(index).full_name())
         });
-        Some(in_words(named.collect())).filter(|words| !words.is_empty())
+        Some(in_words(named, "and")).filter(|words| !words.is_empty())
     };
     let hosts = [
         of_kind(Kind::GpuServer)
@@ -62,7 +62,7 @@ fn overview(facts: &Facts) -> String {
         of_kind(Kind::Storage).map(|nodes| format!("storage of {nodes}")),
         of_kind(Kind::CpuServer),
     ];
-    let hosts = Some(in_words(hosts.into_iter().flatten().collect())).filter(|words| !words.is_empty());
+    let hosts = Some(in_words(hosts.into_iter().flatten(), "and")).filter(|words| !words.is_empty());
     let switches =
         figures.fabrics.iter().map(|own| own.switches.leaf + own.switches.spine + own.switches.core).sum();
     let subject = match project.options.len() {

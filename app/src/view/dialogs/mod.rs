@@ -13,6 +13,7 @@ mod share;
 mod start;
 
 use closplan_core::format::LARGEST_INPUT;
+use closplan_editor::glossary::TERMS;
 use leptos::prelude::*;
 
 use super::figures;
@@ -69,6 +70,8 @@ fn help() -> AnyView {
         </p>
         <p>"On a card's strip of cages, light ones face hosts, dark ones are uplinks, outlined ones are reserved and grey ones are free."</p>
         {figures(SHORTCUTS.map(|(keys, action)| (keys.to_owned(), action.to_owned())))}
+        <h3>"Terms"</h3>
+        <dl class="glossary">{TERMS.map(|(term, _, meaning)| view! { <dt>{term}</dt><dd>{meaning}</dd> })}</dl>
     }
     .into_any()
 }

@@ -6,6 +6,7 @@ use closplan_core::document::Project;
 use closplan_core::{Refusal, typed};
 use leptos::prelude::*;
 
+use super::controls::labelled;
 use super::fault;
 use crate::state::State;
 use crate::view::button;
@@ -101,10 +102,9 @@ fn choice(label: &'static str, chosen: RwSignal<String>, options: Vec<(String, S
     let options = options.into_iter().map(
         |(id, name)| view! { <option value=id.clone() selected=id == chosen.get_untracked()>{name}</option> },
     );
-    view! {
-        <div class="field">
-            <label><span>{label}</span><select name=label on:change=move |event| chosen.set(event_target_value(&event))>{options.collect_view()}</select></label>
-        </div>
-    }
-    .into_any()
+    let choose = move |event| chosen.set(event_target_value(&event));
+    labelled(
+        label,
+        view! { <select name=label on:change=choose>{options.collect_view()}</select> }.into_any(),
+    )
 }

@@ -8,7 +8,7 @@ use closplan_editor::canvas::Wire;
 use leptos::prelude::*;
 
 use crate::state::State;
-use crate::view::diagram::{card, frame_of, region};
+use crate::view::diagram::{card, damage, frame_of, region};
 
 /// The least load of each colour, and its name in the key.
 const HEATS: [(f32, &str); 5] =
@@ -29,7 +29,7 @@ pub fn map(state: State, detail: Memo<Detail>, run: Signal<Option<Arc<(Scenario,
         let wires = |draw: fn(&Wire, Memo<Option<Frame>>) -> AnyView| {
             scene.wires.iter().map(|wire| draw(wire, frame)).collect_view()
         };
-        view! { {scene.regions.iter().map(region).collect_view()} {wires(line)} {scene.cards.iter().map(card).collect_view()} {wires(strip)} }
+        view! { {scene.regions.iter().map(region).collect_view()} {wires(line)} {scene.cards.iter().map(card).collect_view()} {wires(strip)} {damage(&scene, &detail.read().failures)} }
     };
     let times = move || {
         let run = run.get()?;

@@ -11,7 +11,7 @@ pub fn sheet(state: State) -> AnyView {
     let row = move |sheet: &Sheet| {
         let ([name, cells @ ..], subject) =
             (sheet.row(state.project.read().design()), Subject::Group(sheet.group));
-        view! { <tr><th scope="row">{name}</th>{cells.map(|cell| view! { <td>{cell}</td> })}<td>{button("Change", move || state.reveal(Some(subject)))}</td></tr> }
+        view! { <tr>{crate::view::row_name(&name)}{cells.map(|cell| view! { <td>{cell}</td> })}<td>{button("Change", move || state.reveal(Some(subject)))}</td></tr> }
     };
     view! {
         <section class="panel roce" aria-label="RoCE settings" hidden=move || state.results.summary.read().roce.is_empty()>

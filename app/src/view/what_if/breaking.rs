@@ -2,16 +2,16 @@
 
 use closplan_core::finding::Subject;
 use closplan_core::what_if::Breakage;
-use closplan_editor::canvas::{CARD, Card, Point, Wire};
+use closplan_editor::canvas::{Card, Wire};
 use closplan_editor::scenarios::change;
-use closplan_editor::what_if::{Study, damage_label};
+use closplan_editor::what_if::Study;
 use leptos::prelude::*;
 
 use super::{Answer, Page, header, heading, notes, on_keys, reading_cell, traffic_settings};
 use crate::state::State;
-use crate::view::diagram::{card, frame_of, region};
+use crate::view::diagram::{card, damage, frame_of, region};
 use crate::view::traffic::{failures, naming};
-use crate::view::{accent, button, keyed};
+use crate::view::{accent, button, keyed, row_name};
 
 /// The settings list every failure, however many there are.
 const MOST_NAMED: usize = 6;
@@ -58,7 +58,7 @@ fn verdict(state: State, broken: &Breakage) -> AnyView {
 fn table(broken: &Breakage) -> AnyView {
     let rows = broken.before.iter().zip(&broken.after.readings).map(|(before, after)| {
         view! {
-            <tr data-reading=before.key.clone()><th scope="row">{before.label.clone()}</th>{reading_cell(Some(before), None)}{reading_cell(Some(after), Some(before))}</tr>
+            <tr data-reading=before.key.clone()>{row_name(&before.label)}{reading_cell(Some(before), None)}{reading_cell(Some(after), Some(before))}</tr>
         }
     });
     let more = broken.failures.len().checked_sub(MOST_NAMED + 1).map(|rest| format!("{} more", rest + 1));
@@ -76,13 +76,6 @@ fn table(broken: &Breakage) -> AnyView {
 
 /// Its cards and lines keep their elements, so that the focus stays on one that was pressed.
 fn drawing(state: State, broken: Memo<Option<Breakage>>) -> AnyView {
-    let mark = move |subject: Subject, at: Point| {
-        let label = damage_label(&broken.read().as_ref()?.failures, subject)?;
-        let width = label.chars().count() as f64 * 11.0 + 24.0;
-        Some(view! {
-            <g class="damage"><rect x=at.x - width / 2.0 y=at.y - 16.0 width=width height="32" rx="16" /><text x=at.x y=at.y + 7.0>{label}</text></g>
-        })
-    };
     let target = move |subject: Subject, name: String, shape: AnyView| {
         let fail = move || state.fail_next(subject, false);
         view! { <g class="target" role="button" tabindex="0" aria-label=name on:click=move |_| fail() on:keydown=on_keys(fail)>{shape}</g> }.into_any()
@@ -99,15 +92,7 @@ fn drawing(state: State, broken: Memo<Option<Breakage>>) -> AnyView {
         let Card { id, title, .. } = own.get_untracked();
         target(Subject::Group(id), format!("Fail one of {title}"), (move || card(&own.read())).into_any())
     };
-    let marks = move || {
-        let scene = state.scene.read();
-        let cards = scene
-            .cards
-            .iter()
-            .map(|own| (Subject::Group(own.id), own.origin + Point::new(CARD.x - 36.0, 0.0)));
-        let lines = scene.wires.iter().map(|own| (Subject::Bundle(own.id), own.middle()));
-        cards.chain(lines).filter_map(|(subject, at)| mark(subject, at)).collect_view()
-    };
+    let marks = move || Some(damage(&state.scene.read(), &broken.read().as_ref()?.failures));
     view! {
         <svg class="drawing" preserveAspectRatio="xMidYMin" viewBox=move || frame_of(&state.scene.read()) role="group" aria-label="The design">
             {move || state.scene.read().regions.iter().map(region).collect_view()}

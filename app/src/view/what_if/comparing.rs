@@ -1,7 +1,7 @@
 //! "A or B?"
 
-use closplan_core::document::Edit;
-use closplan_core::document::Project;
+use closplan_core::catalog::Role;
+use closplan_core::document::{Edit, Project};
 use closplan_core::units::{Money, thousands};
 use closplan_core::what_if::{CableChange, CableChanges, Column, Comparison, PartDifference, Reading};
 use closplan_editor::jobs::Job;
@@ -13,7 +13,7 @@ use super::ranking::severity;
 use super::{Answer, Page, action, columns, header, heading, notes, reading_cell, traffic_settings};
 use crate::state::{State, Tab};
 use crate::view::advice::mark;
-use crate::view::button;
+use crate::view::{button, row_name};
 
 pub fn page(state: State, answer: Answer, compared: Memo<Vec<usize>>, aside: RwSignal<Vec<String>>) -> Page {
     // The lists of cables change only with the options, so one that is open stays open while failures are found.
@@ -51,7 +51,16 @@ fn figures(state: State, comparison: &Comparison, compared: Memo<Vec<usize>>) ->
     let rows = Reading::union(options.iter().map(|own| &own.readings)).into_iter().map(|row| {
         let own = |index: usize| Reading::find(&options[index].readings, &row.key);
         let cells = (0..options.len()).map(|index| reading_cell(own(index), own(0)));
-        view! { <tr data-reading=row.key.clone()><th scope="row">{row.label.clone()}</th>{cells.collect_view()}</tr> }
+        view! { <tr data-reading=row.key.clone()>{row_name(&row.label)}{cells.collect_view()}</tr> }
+    });
+    let is_built = |role: &Role| options.iter().flat_map(|own| &own.fabrics).any(|(own, _)| own == role);
+    let fabrics = Role::ALL.into_iter().filter(is_built).map(|role| {
+        let cells = options.iter().map(|own| {
+            let each = own.fabrics.iter().filter(|(own, _)| *own == role).map(|(_, words)| words.as_str());
+            let words = each.collect::<Vec<_>>().join("; ");
+            view! { <td class="prose">{if words.is_empty() { "No fabric of its own".to_owned() } else { words }}</td> }
+        });
+        view! { <tr><th scope="row">{format!("Switches, {}", role.label())}</th>{cells.collect_view()}</tr> }
     });
     let worst = ["Worst single failure", "Worst switch failure"].into_iter().enumerate().map(|(place, label)| {
         let cells = options.iter().map(|own| match own.worst.as_ref().map(|worst| &worst[place]) {
@@ -86,7 +95,7 @@ fn figures(state: State, comparison: &Comparison, compared: Memo<Vec<usize>>) ->
             <table>
                 {columns(names("Figure", comparison))}
                 <tbody>
-                    {rows.collect_view()}{worst.collect_view()}
+                    {rows.collect_view()}{fabrics.collect_view()}{worst.collect_view()}
                     <tr><th scope="row">"Errors and warnings"</th>{findings.collect_view()}</tr>
                     <tr><th scope="row">"Design"</th>{open.collect_view()}</tr>
                 </tbody>

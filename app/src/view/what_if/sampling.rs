@@ -13,6 +13,7 @@ use super::ranking::how_many;
 use super::{Answer, Page, columns, heading, notes, reading_cell, reading_choice, traffic_settings};
 use crate::state::State;
 use crate::view::form::form;
+use crate::view::row_name;
 
 pub fn page(state: State, answer: Answer) -> Page {
     let chosen = RwSignal::new(None);
@@ -50,7 +51,7 @@ fn panel(
     let rows = samples.before.iter().enumerate().map(|(place, before)| {
         let distribution = samples.distribution(place);
         let cells = Distribution::MARKS.map(|(.., share)| reading_cell(distribution.at(share), Some(before)));
-        view! { <tr data-reading=before.key.clone()><th scope="row">{before.label.clone()}</th>{reading_cell(Some(before), None)}{cells}</tr> }
+        view! { <tr data-reading=before.key.clone()>{row_name(&before.label)}{reading_cell(Some(before), None)}{cells}</tr> }
     });
     let draws = counted(samples.samples.len() as u32, "draw", "draws");
     let verdict = match samples.halting_share() {

@@ -112,6 +112,10 @@ impl Job {
             (0..network.host(host).model.gpu_count()).map(move |gpu| Rank { domain, host, gpu })
         });
         let mut ranks: Vec<Rank> = gpus.take(layout.gpus.unwrap_or(u32::MAX) as usize).collect();
+        if let Some(asked) = layout.gpus.filter(|asked| *asked as usize > ranks.len()) {
+            let [asked, wired] = [asked.into(), ranks.len() as u64].map(thousands);
+            plan.note(format!("The job asks for {asked} GPUs, and its fabric has only {wired}."));
+        }
         let [tensor, pipeline, expert] =
             [layout.tensor, layout.pipeline, layout.expert].map(|ways| ways as usize);
         let (all, least) =

@@ -81,11 +81,7 @@ impl<'a> Space<'a> {
         space.move_other_fabrics(&allowed)?;
         let counts = counts(&space.project);
         let design = &space.project.provision().pin(space.project.design());
-        let gpus = design
-            .groups
-            .iter()
-            .filter_map(|own| Some(own.count.pinned()? * catalog.model(&own.model)?.gpu_count()))
-            .sum();
+        let gpus = design.gpus(catalog);
         ensure!(gpus > 0, "Add GPU servers, and the search will find a network for them.");
         let has_storage = !space.project.provision().groups.is_empty();
         // Storage may be converged on the compute fabric, or on the frontend.

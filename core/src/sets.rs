@@ -1,0 +1,30 @@
+//! Disjoint sets of numbered things, to find which are joined to which.
+
+pub struct Sets {
+    parents: Vec<usize>,
+}
+
+impl Sets {
+    pub fn new(count: usize, joined: impl IntoIterator<Item = (usize, usize)>) -> Self {
+        let mut sets = Self { parents: (0..count).collect() };
+        for (one, other) in joined {
+            let [one, other] = [one, other].map(|member| sets.first(member));
+            sets.parents[one.max(other)] = one.min(other);
+        }
+        sets
+    }
+
+    /// The least member of a member's set.
+    pub fn first(&mut self, mut member: usize) -> usize {
+        while self.parents[member] != member {
+            self.parents[member] = self.parents[self.parents[member]];
+            member = self.parents[member];
+        }
+        member
+    }
+
+    /// The same for each member in turn.
+    pub fn firsts(mut self) -> impl Iterator<Item = usize> {
+        (0..self.parents.len()).map(move |member| self.first(member))
+    }
+}
