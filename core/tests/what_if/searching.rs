@@ -191,3 +191,15 @@ fn a_search_that_cannot_start_says_why() {
         refusal(&brief(2, json!({}), json!({"vendors": ["Junpier"]}))).ends_with("Did you mean `juniper`?")
     );
 }
+
+#[test]
+fn a_design_is_shown_while_the_sides_are_still_explored() {
+    let mut first = None;
+    let mut watch = |done: f64, so_far: &dyn Fn() -> Search| {
+        if first.is_none() && !so_far().candidates.is_empty() {
+            first = Some(done);
+        }
+    };
+    search(&brief(4, json!({}), json!({"vendors": ["Juniper"]})), Effort::Shortcuts, &mut watch).unwrap();
+    assert!(first.unwrap() < 0.8, "{first:?}");
+}

@@ -81,10 +81,14 @@ pub fn search(project: &Project, effort: Effort, watch: Watch<Search>) -> Result
             .for_each(|choices| _ = found.build(&choices.into_iter().copied().collect::<Vec<_>>(), None));
         return Ok(found.search(true));
     }
-    let mut sides = Vec::new();
+    let mut sides: Vec<Vec<Tried>> = Vec::new();
     for (index, side) in space.sides.iter().enumerate() {
         let share = |done: f64| EXPLORING * (index as f64 + done) / space.sides.len() as f64;
-        sides.push(explore(space, side, &mut |done| watch(share(done), &|| found.search(false)))?);
+        let mut report = |done, tried: &[Tried]| {
+            watch(share(done), &|| best_so_far(space, sides.iter().map(Vec::as_slice).chain([tried])))
+        };
+        let tried = explore(space, side, &mut report)?;
+        sides.push(tried);
     }
     // Each side's worthwhile choices are shown with the best of the other's.
     let best = found.contest(&sides);
@@ -104,6 +108,19 @@ pub fn search(project: &Project, effort: Effort, watch: Watch<Search>) -> Result
         });
     }
     Ok(found.search(true))
+}
+
+/// One design to show during a long search, once every side has a choice.
+fn best_so_far<'t>(space: &Space, sides: impl Iterator<Item = &'t [Tried]>) -> Search {
+    let cheapest = |tried| {
+        side::nearest_to_targets(tried).into_iter().min_by(|left, right| left.price.order(&right.price))
+    };
+    let join: Vec<&Tried> = sides.filter_map(cheapest).collect();
+    let mut found = Found { space, effort: Effort::Shortcuts, joins: Vec::new(), candidates: Vec::new() };
+    if join.len() == space.sides.len() {
+        found.join(&join);
+    }
+    found.search(false)
 }
 
 /// Every way to take one item from each list.

@@ -44,12 +44,11 @@ pub(super) fn fault(summary: &Summary) -> Option<&Finding> {
     summary.findings.iter().find(|own| own.severity == Severity::Error || own.code == Code::ProtocolMismatch)
 }
 
+/// Told the share that is done, and the choices modelled so far.
+type Progress<'a> = &'a mut dyn FnMut(f64, &[Tried]);
+
 /// The choices that were modelled. Never empty.
-pub(super) fn explore(
-    space: &Space,
-    side: &Side,
-    progress: &mut dyn FnMut(f64),
-) -> Result<Vec<Tried>, Refusal> {
+pub(super) fn explore(space: &Space, side: &Side, progress: Progress) -> Result<Vec<Tried>, Refusal> {
     let mut explorer = Explorer { space, side, alone: space.alone(side), tried: Vec::new(), refusal: None };
     let unknown = |layout| Waiting {
         layout,
@@ -63,8 +62,9 @@ pub(super) fn explore(
     for counts in 0..side.counts.len() {
         // Only the first round prices every layout, and it takes about as long as three others.
         let (before, weight) = if counts == 0 { (0.0, 3.0) } else { (counts as f64 + 2.0, 1.0) };
-        waiting =
-            explorer.round(counts, waiting, &mut |done| progress((before + weight * done) / (rounds + 2.0)));
+        waiting = explorer.round(counts, waiting, &mut |done, tried| {
+            progress((before + weight * done) / (rounds + 2.0), tried)
+        });
     }
     if explorer.tried.is_empty() {
         let cause = explorer.refusal.map_or(String::new(), |refusal| format!(" One of them: {refusal}"));
@@ -89,15 +89,12 @@ struct Explorer<'a> {
 impl Explorer<'_> {
     /// Goes through the layouts for one count of storage nodes, and gives back those that can be built.
     /// More nodes never make a layout cheaper, so its last price tells whether it is worth pricing again.
-    fn round(
-        &mut self,
-        counts: usize,
-        mut waiting: Vec<Waiting>,
-        progress: &mut dyn FnMut(f64),
-    ) -> Vec<Waiting> {
+    fn round(&mut self, counts: usize, mut waiting: Vec<Waiting>, progress: Progress) -> Vec<Waiting> {
         let (mut done, mut priced, all) = (Vec::new(), 0.0, waiting.len() as f64);
         waiting.sort_by(|left, right| right.rank().order(&left.rank()));
         while let Some(mut own) = waiting.pop() {
+            // Where no fabric fills its hosts, every layout is modelled, and that takes longer than pricing them.
+            progress((priced + done.len() as f64) / (2.0 * all), &self.tried);
             let (choice, design) = (Choice { layout: own.layout, counts }, own.design.take());
             let school = school(self.side, choice);
             let mut rivals =
@@ -109,7 +106,6 @@ impl Explorer<'_> {
                 done.push(own);
             } else {
                 priced += 1.0;
-                progress(priced / all);
                 let Some(own) = self.price(choice) else { continue };
                 waiting.insert(waiting.partition_point(|other| other.rank().order(&own.rank()).is_gt()), own);
             }
