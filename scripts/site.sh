@@ -33,8 +33,8 @@ run_trunk() {
   # Offline, Trunk takes the tools on PATH and downloads none of its own. It
   # passes the flag on to cargo, so the crates are fetched first.
   cargo fetch --locked
-  # Trunk would link the three programs one after another.
-  cargo build --locked --release --target "$WASM_TARGET" -p closplan-app
+  # Trunk would link the workers one after the other.
+  cargo build --locked --release --target "$WASM_TARGET" -p closplan-app --bin worker --bin sheets
   # Trunk rejects the customary NO_COLOR=1.
   if [[ -n ${NO_COLOR:-} ]]; then export NO_COLOR=true; else unset NO_COLOR; fi
   trunk "$@" --release --locked --offline --skip-version-check

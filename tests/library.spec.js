@@ -1,6 +1,7 @@
 import { Planner, expect, test } from "./support/planner.js";
 
-const EXAMPLE = "512 H100 with WEKA";
+/** The example's name follows its GPUs, and these tests give it 16 servers. */
+const EXAMPLE = "128 H100 with WEKA";
 
 const storedKey = (page) => page.evaluate(() => Object.keys(localStorage).find((key) => key.startsWith("closplan.design.")));
 
@@ -41,7 +42,7 @@ test("an earlier version opens beside the design", async ({ planner, page }) => 
   await expect(planner.figure("gpus")).toHaveText("128");
   await planner.rename("From before");
   await planner.button("Open").click();
-  await expect(planner.saved(EXAMPLE)).toContainText("24 × DGX H100");
+  await expect(planner.saved("192 H100 with WEKA")).toContainText("24 × DGX H100");
   await expect(planner.saved("From before")).toContainText("16 × DGX H100");
 });
 

@@ -10,7 +10,7 @@ test("every change is saved, and comes back after a reload", async ({ planner, p
 test("a saved file opens to the same design", async ({ planner }) => {
   await planner.setServers(40);
   const file = await planner.exported("Design file");
-  expect(file.name).toBe("512-h100-with-weka.closplan.json");
+  expect(file.name).toBe("320-h100-with-weka.closplan.json");
   await planner.startEmpty();
   // As Notepad saves "Unicode".
   await planner.openFile(Buffer.from(`\uFEFF${file.text.replaceAll("\n", "\r\n")}`, "utf16le"));

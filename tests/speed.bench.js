@@ -1,8 +1,7 @@
 // Times the pipeline, edits and frames in the release bundle, and weighs its first download. It asserts no time.
 
-import { gzipSync } from "node:zlib";
-
 import { closplan, projectOf } from "./support/command.js";
+import { firstDownload } from "./support/download.js";
 import { Planner, centre, expect, test } from "./support/planner.js";
 import { median, printTable } from "./support/timing.js";
 
@@ -103,13 +102,12 @@ test("edits and frames", async ({ page }) => {
 });
 
 test("the first download", async ({ page }) => {
-  const responses = new Map();
-  page.on("response", (response) => responses.set(response.url(), response));
-  await new Planner(page).open();
-  const sizes = new Map();
-  for (const address of responses.keys()) {
-    const name = /\w+\.wasm$/.exec(address)?.[0] ?? "Scripts, styles and the font";
-    sizes.set(name, (sizes.get(name) ?? 0) + gzipSync(await (await page.request.get(address)).body()).length);
+  const { sizes, later, release } = await firstDownload(new Planner(page));
+  release();
+  const rows = new Map();
+  for (const [address, bytes] of [...sizes, ...later]) {
+    const name = `${sizes.has(address) ? "First" : "Later"}: ${/\w+\.wasm$/.exec(address)?.[0] ?? "other files"}`;
+    rows.set(name, (rows.get(name) ?? 0) + bytes);
   }
-  printTable([["File", "Gzipped"], ...[...sizes].map(([name, bytes]) => [name, `${(bytes / 1e6).toFixed(2)} MB`])]);
+  printTable([["File", "Gzipped"], ...[...rows].map(([name, bytes]) => [name, `${(bytes / 1e6).toFixed(3)} MB`])]);
 });

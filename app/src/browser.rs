@@ -13,6 +13,10 @@ extern "C" {
     #[wasm_bindgen(js_name = closplanWorker, catch)]
     pub fn start_worker(name: &str) -> Result<Worker, JsValue>;
 
+    /// The example's results, as the build wrote them. Only the first call has them.
+    #[wasm_bindgen(js_name = closplanAnswers)]
+    pub fn take_built_answers() -> Option<String>;
+
     /// Takes a JSON list of file names and texts, which it offers after a crash.
     #[wasm_bindgen(js_name = closplanKeep)]
     pub fn keep_for_rescue(files: &str);

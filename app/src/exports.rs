@@ -4,6 +4,7 @@ use closplan_core::Refusal;
 use closplan_core::bom::Quote;
 use closplan_core::document::Project;
 use closplan_core::format::write_bare_file;
+use closplan_core::json;
 use closplan_editor::jobs::{self, Answer, Job};
 use closplan_editor::library::{DESIGN_ENDING, file_name};
 use closplan_editor::pricing;
@@ -117,13 +118,13 @@ pub fn download_bare(project: &Project) {
 }
 
 fn result<T: DeserializeOwned>(reply: &JsValue) -> Result<T, Refusal> {
-    let result = reply.as_string().and_then(|text| serde_json::from_str(&text).ok());
+    let result = reply.as_string().and_then(|text| json::from_text(&text).ok());
     result.unwrap_or_else(|| {
         Err(Refusal("The code for files could not be loaded, or stopped. Nothing was changed.".into()))
     })
 }
 
 fn ask_sheets(project: &Project, request: &Request, file: &[u8], done: impl FnOnce(JsValue) + 'static) {
-    let asked = serde_json::to_string(&(project, request)).unwrap_or_default();
+    let asked = json::to_text(&(project, request));
     ask_once("sheets", Array::of2(&asked.into(), &Uint8Array::from(file)).into(), done);
 }

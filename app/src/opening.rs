@@ -1,9 +1,9 @@
 //! Opening projects: at the start, from links and files, and from the library.
 
 use closplan_core::Refusal;
-use closplan_core::compose::templates;
 use closplan_core::document::Project;
 use closplan_core::format::{Opened, read_link};
+use closplan_editor::example;
 use closplan_editor::jobs::Job;
 use closplan_editor::library::{self, Saved, Store};
 use leptos::prelude::*;
@@ -48,8 +48,7 @@ impl State {
                 self.settle_in(slot);
             }
             other => {
-                let example = templates()[0].project().unwrap_or_else(|_| Project::empty("Untitled"));
-                self.open_unsaved(example, Status::Example);
+                self.open_unsaved(example::project(), Status::Example);
                 if let Some(Err(refusal)) = other {
                     self.banner.set(Some(format!(
                         "The last design could not be opened, and is left as it was. {refusal}"

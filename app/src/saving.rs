@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use closplan_core::document::Project;
 use closplan_core::format::{Stamp, write_bare_file};
+use closplan_core::json;
 use closplan_editor::library::{self, DESIGN_ENDING, Slot, Store, Unreadable, file_name};
 use leptos::ev;
 use leptos::prelude::*;
@@ -84,7 +85,7 @@ impl State {
             .iter()
             .map(|project| (file_name(project, DESIGN_ENDING), write_bare_file(project)))
             .collect();
-        browser::keep_for_rescue(&serde_json::to_string(&files).unwrap_or_default());
+        browser::keep_for_rescue(&json::to_text(&files));
     }
 
     /// Shows a project that is saved only once it is edited.

@@ -17,6 +17,7 @@ pub mod fit;
 pub mod flow;
 pub mod format;
 pub mod hardware;
+pub mod json;
 mod line;
 pub mod measure;
 mod packets;

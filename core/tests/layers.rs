@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 /// Each may use only those before it.
-const ORDER: &str = "units error random sets working catalog typed hardware packets document finding line demand \
+const ORDER: &str = "units json error random sets working catalog typed hardware packets document finding line demand \
     size compose provision wire place fit measure roce check bom advise analysis format fio schedule damage \
     devices flow review what_if survey";
 

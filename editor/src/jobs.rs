@@ -11,7 +11,7 @@ use closplan_core::place::FloorPlan;
 use closplan_core::review::{Review, review};
 use closplan_core::schedule::{CablePage, cable_page, cables_csv};
 use closplan_core::what_if::cable_changes_csv;
-use closplan_core::{Analysis, Refusal, Summary, analyse};
+use closplan_core::{Analysis, Refusal, Summary, analyse, json};
 use serde::{Deserialize, Serialize};
 
 use crate::library::{DESIGN_ENDING, file_name};
@@ -21,6 +21,10 @@ pub const CABLES_PER_PAGE: u32 = 200;
 /// A long job tells its progress, and sends its results so far, in steps of these shares.
 const PROGRESS_STEP: f64 = 0.01;
 const RESULTS_STEP: f64 = 0.04;
+
+/// The jobs behind the figures that are always in view, for the worker that plans and the one that models.
+pub const PLANNING: [Job; 1] = [Job::Summary];
+pub const MODELLING: [Job; 4] = [Job::Checkpoint, Job::Storage, Job::AllReduce, Job::Cliffs];
 
 /// A question about a project.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -63,11 +67,11 @@ pub enum Answer {
 
 /// A job as it is posted to a worker. Each carries its project, so a new worker needs no history.
 pub fn encode(project: &Project, job: Job) -> String {
-    serde_json::to_string(&(project, job)).unwrap_or_default()
+    json::to_text(&(project, job))
 }
 
 pub fn decode(message: &str) -> Option<Answer> {
-    serde_json::from_str(message).ok()
+    json::from_text(message).ok()
 }
 
 /// A worker's state: the port map of the last design that it saw.
@@ -84,7 +88,7 @@ impl Engine {
     /// Answers an encoded job, and gives `interim` the encoded progress of a long one.
     /// A message that cannot be read gets one that cannot be decoded.
     pub fn reply(&mut self, message: &str, interim: impl Fn(String)) -> String {
-        let write = |answer: Option<Answer>| serde_json::to_string(&answer).unwrap_or_default();
+        let write = |answer: Option<Answer>| json::to_text(&answer);
         let (mut told, mut sent) = (0.0, 0.0);
         let mut watch = |done: f64, so_far: Option<&dyn Fn() -> Study>| {
             if done >= told + PROGRESS_STEP {
@@ -93,7 +97,7 @@ impl Engine {
                 interim(write(Some(Answer::Progress(done, so_far.map(|results| results())))));
             }
         };
-        write(serde_json::from_str(message).ok().map(|(project, job)| self.answer(&project, job, &mut watch)))
+        write(json::from_text(message).ok().map(|(project, job)| self.answer(&project, job, &mut watch)))
     }
 
     fn answer(&mut self, project: &Project, job: Job, watch: Progress) -> Answer {

@@ -1,6 +1,7 @@
 //! The editor without its browser: everything here is plain Rust and is tested natively.
 
 pub mod canvas;
+pub mod example;
 pub mod forms;
 pub mod glossary;
 pub mod headlines;

@@ -4,6 +4,7 @@ use closplan_core::Refusal;
 use closplan_core::bom::Bom;
 use closplan_core::document::{Prices, Project};
 use closplan_core::format::read_json;
+use closplan_core::json;
 
 use crate::library::{Store, set_aside};
 
@@ -22,8 +23,7 @@ pub(crate) fn read_prices(text: &str) -> Result<Prices, Refusal> {
 /// Whether they were stored. Prices that cannot be read are set aside first.
 pub fn save(store: &impl Store, prices: &Prices) -> bool {
     let damaged = store.read(PRICES_KEY).filter(|text| read_prices(text).is_err());
-    damaged.is_none_or(|text| set_aside(store, &text))
-        && serde_json::to_string(prices).is_ok_and(|text| store.write(PRICES_KEY, &text))
+    damaged.is_none_or(|text| set_aside(store, &text)) && store.write(PRICES_KEY, &json::to_text(prices))
 }
 
 /// The project with the prices that its figures use: those that came with it, or else the user's.

@@ -67,6 +67,35 @@ function closplanWorker(program) {
   return worker;
 }
 
+/** @type {Promise<WebAssembly.Exports>} */
+let started;
+
+/**
+ * Adds the rest of the page's code to its instance, and calls back into it.
+ * @param {number} callback A place in the page's table of functions.
+ * @param {number} context
+ */
+async function loadRest(callback, context) {
+  const [module, shared] = [await moduleOf("rest").catch(() => undefined), await started];
+  const isLoaded = Boolean(module && (await WebAssembly.instantiate(module, { __wasm_split: shared })));
+  /** @type {WebAssembly.Table} */ (shared.__indirect_function_table).get(callback)(context, isLoaded);
+}
+
+/** @type {string | undefined} */
+let answers;
+
+function closplanAnswers() {
+  const taken = answers;
+  answers = undefined;
+  return taken;
+}
+
+/** The example's results only save a wait, so the page does without them. The single file has nothing to wait for. */
+async function fetchAnswers() {
+  if (document.querySelector("script[data-file]")) return;
+  answers = await fetch(beside("example.json")).then((response) => response.text()).catch(() => undefined);
+}
+
 /** @param {string} message */
 function tell(message) {
   const notice = document.getElementById("loading");
@@ -80,18 +109,19 @@ async function start() {
     return;
   }
   try {
-    const loading = Promise.all([import(scriptAddress("page.js")), moduleOf("page")]);
-    // The first figures need the worker, so it loads meanwhile.
-    moduleOf("worker");
+    const loading = Promise.all([import(scriptAddress("page.js")), moduleOf("page"), fetchAnswers()]);
+    // A link's first figures need the worker, so it loads meanwhile.
+    if (location.hash) moduleOf("worker");
     const [page, module] = await loading;
-    await page.default({ module_or_path: module });
+    started = page.default({ module_or_path: module });
+    await started;
   } catch (error) {
     const cause = error instanceof Error ? error.message : String(error);
     tell(`Closplan could not be loaded. Check the connection and reload the page. Saved designs are unharmed. (${cause})`);
   }
 }
 
-Object.assign(globalThis, { closplanWorker });
-start();
+Object.assign(globalThis, { closplanWorker, closplanAnswers, closplanLoader: { __wasm_split_load_rest: loadRest } });
+start().then(() => dispatchEvent(new Event("closplan-start-ended")));
 
 export {};

@@ -30,6 +30,7 @@ async function keepOffline() {
 }
 
 // Plain HTTP and private windows have no service worker. The site works without one, while online.
-addEventListener("load", () => keepOffline().catch(() => "online only"));
+// It downloads every file, so it waits for those of the first screen.
+addEventListener("closplan-start-ended", () => keepOffline().catch(() => "online only"));
 
 export {};

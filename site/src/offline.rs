@@ -15,7 +15,12 @@ pub fn arrange(files: Files) -> Outcome<Files> {
     files.0.iter().for_each(|(name, bytes)| digest.update([name.as_bytes(), bytes].concat()));
     let folder = format!("build-{:.12}/", format!("{:x}", digest.finalize()));
 
-    let (mut page, mut site) = (files.text(PAGE)?.to_owned(), Files::default());
+    // Trunk leaves its link to the main program in the page, as it injects no script.
+    let lines = files
+        .text(PAGE)?
+        .lines()
+        .filter(|line| !line.trim().is_empty() && !line.to_lowercase().contains("trunk"));
+    let (mut page, mut site) = (lines.map(|line| format!("{line}\n")).collect::<String>(), Files::default());
     for (name, bytes) in files.0 {
         let path = if FIXED.contains(&name.as_str()) { name.clone() } else { format!("{folder}{name}") };
         page = page.replace(&format!("\"./{name}\""), &format!("\"./{path}\""));

@@ -5,7 +5,7 @@ use base64::engine::general_purpose::STANDARD;
 use sha2::{Digest, Sha256};
 
 use crate::files::Files;
-use crate::{Outcome, PAGE, WORKERS};
+use crate::{Outcome, PAGE};
 
 const FONT: &str = "fonts/inter.woff2";
 
@@ -31,7 +31,7 @@ pub fn write(files: &Files, address: &str) -> Outcome<String> {
         styles = styles,
         licence = files.text("fonts/LICENSE.txt")?.replace("--", "–"),
         body = body.trim(),
-        programs = programs(files)?,
+        programs = programs(files),
         crash = crash,
         start = start,
     ))
@@ -47,19 +47,19 @@ fn styles(files: &Files, page: &str) -> Outcome<String> {
         .replace(FONT, &format!("data:font/woff2;base64,{}", STANDARD.encode(files.bytes(FONT)?))))
 }
 
-fn programs(files: &Files) -> Outcome<String> {
+fn programs(files: &Files) -> String {
     let embed = |name: &str, bytes: &[u8]| {
         format!(
             "<script type=\"application/octet-stream\" data-file=\"{name}\">{}</script>\n",
             STANDARD.encode(bytes)
         )
     };
-    let program = |program: &str| {
-        let (script, module) = (format!("{program}.js"), format!("{program}_bg.wasm"));
-        let packed = miniz_oxide::deflate::compress_to_vec_zlib(files.bytes(&module)?, 9);
-        Ok(embed(&script, files.bytes(&script)?) + &embed(&module, &packed))
+    let program = |(name, bytes): (&String, &Vec<u8>)| match name.rsplit_once('.')?.1 {
+        "wasm" => Some(embed(name, &miniz_oxide::deflate::compress_to_vec_zlib(bytes, 9))),
+        "js" if !name.starts_with("scripts/") => Some(embed(name, bytes)),
+        _ => None,
     };
-    ["page"].into_iter().chain(WORKERS).map(program).collect()
+    files.0.iter().filter_map(program).collect()
 }
 
 /// What lets one inline script or style sheet through the policy. Browsers read every line end as a line feed.

@@ -16,6 +16,7 @@ mod palette;
 mod parts;
 mod progress;
 mod racks;
+mod rest;
 mod storage;
 mod top_bar;
 mod traffic;
@@ -39,6 +40,7 @@ pub fn app() -> impl IntoView {
     state.listen_to_keys();
     state.keep_focus();
     state.guard_work();
+    let rest = rest::Rest::new();
     Effect::new(move || document().set_title(&format!("{} · Closplan", state.project.read().name)));
     view! {
         <div
@@ -61,19 +63,11 @@ pub fn app() -> impl IntoView {
                     <div class="stage">{canvas::canvas(state)} {advice::advice(state)}</div>
                     {inspector::inspector(state)}
                 </div>
-                {move || match state.tab.get() {
-                    Tab::Design => None,
-                    Tab::Storage => Some(storage::storage(state)),
-                    Tab::Traffic => Some(traffic::traffic(state)),
-                    Tab::WhatIf => Some(what_if::what_if(state)),
-                    Tab::Racks => Some(racks::racks(state)),
-                    Tab::Parts => Some(parts::parts(state)),
-                    Tab::Cables => Some(cables::cables(state)),
-                }}
+                {move || rest.tab(state)}
             </main>
             {palette::ghost(state)}
             {notices::toast(state)}
-            {dialogs::dialog(state)}
+            {move || rest.dialog(state)}
         </div>
     }
 }

@@ -53,7 +53,7 @@ struct Entry {
 
 fn entry(key: String, title: String, item: &impl Serialize) -> Entry {
     let object = |value| if let Some(Value::Object(map)) = value { map } else { Map::new() };
-    let mut settings = object(serde_json::to_value(item).ok());
+    let mut settings = object(Some(crate::json::to_value(item)));
     let nested = object(settings.remove("switch"));
     settings.extend(nested);
     settings.retain(|key, _| !["id", "name"].contains(&key.as_str()));

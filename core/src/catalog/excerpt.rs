@@ -20,8 +20,8 @@ pub struct Excerpt {
 }
 
 pub(super) static EDITION: LazyLock<String> = LazyLock::new(|| {
-    let entries = serde_json::to_vec(&(&BUILT_IN.media, &BUILT_IN.fibres)).unwrap_or_default();
-    format!("{:08x}", crc32fast::hash(&entries))
+    let entries = crate::json::to_text(&(&BUILT_IN.media, &BUILT_IN.fibres));
+    format!("{:08x}", crc32fast::hash(entries.as_bytes()))
 });
 
 impl Excerpt {

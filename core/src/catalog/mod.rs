@@ -53,7 +53,7 @@ struct BuiltIn {
 }
 
 fn entries<T: serde::de::DeserializeOwned>(text: &str) -> T {
-    serde_json::from_str(text).expect("the catalog tests read every built-in file")
+    crate::json::from_text(text).expect("the catalog tests read every built-in file")
 }
 
 static BUILT_IN: LazyLock<BuiltIn> = LazyLock::new(|| BuiltIn {

@@ -102,7 +102,7 @@ pub struct FabricBrief {
 impl FabricBrief {
     /// A fabric that names nothing but its role.
     pub(super) fn plain(role: Role) -> Self {
-        serde_json::from_value(serde_json::json!({ "role": role })).expect("every other key is optional")
+        crate::json::from_value(&serde_json::json!({ "role": role })).expect("every other key is optional")
     }
 
     pub(super) fn carries(&self, role: Role) -> bool {

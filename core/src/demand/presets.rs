@@ -38,5 +38,5 @@ pub fn with_preset(workload: &Workload, preset: &Preset) -> Workload {
     let mut keys = changes(workload);
     keys.retain(|key, _| !PATTERN.contains(&key.as_str()));
     keys.extend(preset.workload.value.clone());
-    serde_json::from_value(keys.into()).expect("the tests apply every preset")
+    crate::json::from_value(&keys.into()).expect("the tests apply every preset")
 }

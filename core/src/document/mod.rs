@@ -337,7 +337,7 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 
 /// The settings of a struct that differ from its defaults, by key.
 pub fn changes<T: Default + Serialize>(settings: &T) -> serde_json::Map<String, serde_json::Value> {
-    let [own, usual] = [settings, &T::default()].map(|settings| serde_json::json!(settings));
+    let [own, usual] = [settings, &T::default()].map(crate::json::to_value);
     let entries = own.as_object().into_iter().flatten();
     entries
         .filter(|(key, value)| usual[key] != **value)

@@ -165,7 +165,7 @@ impl TrafficKind {
 
 impl Traffic {
     pub fn of(kind: TrafficKind) -> Self {
-        serde_json::from_value(serde_json::json!({ "kind": kind })).expect("every other key is optional")
+        crate::json::from_value(&serde_json::json!({ "kind": kind })).expect("every other key is optional")
     }
 
     /// The role of the fabric that it mainly runs on.

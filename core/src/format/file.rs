@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::Stamp;
 use super::json::{interpret, make_whole, parse};
 use crate::bom::Bom;
 use crate::document::{Project, validate};
 use crate::error::ensure;
-use crate::{Refusal, analyse};
+use crate::{Refusal, analyse, json};
 
 pub(super) const FORMAT: &str = "closplan";
 pub(super) const VERSION: u64 = 1;
@@ -28,19 +28,13 @@ struct Envelope<'a> {
 impl<'a> Envelope<'a> {
     fn new(project: &'a Project, bom: Option<&Bom>) -> Self {
         let stamp = |bom: &Bom| {
-            let mut value = json!(project);
+            let mut value = json::to_value(project);
             make_whole(&mut value);
             Stamp::new(&value, bom)
         };
         Self { format: FORMAT, version: VERSION, project, bom: bom.map(stamp) }
     }
-
-    fn indented(&self) -> String {
-        serde_json::to_string_pretty(self).expect(ALWAYS_SERIALIZES) + "\n"
-    }
 }
-
-const ALWAYS_SERIALIZES: &str = "a project holds only strings, numbers and lists";
 
 /// A project as it was read, with the checksums of its author's bill of materials where it has them.
 #[derive(Clone, Debug, PartialEq)]
@@ -69,17 +63,20 @@ pub fn write_file(project: &Project) -> String {
         used.extend(built_in.chain(model.slots.iter().map(|slot| slot.nic.clone())));
     }
     let saved_catalog = Some(project.catalog().excerpt(|id| used.contains(id)));
-    Envelope::new(&Project { saved_catalog, ..project.clone() }, Some(&boms[project.shown])).indented()
+    json::to_indented(&Envelope::new(
+        &Project { saved_catalog, ..project.clone() },
+        Some(&boms[project.shown]),
+    ))
 }
 
 /// The same without the catalog entries. Nothing is computed, so it works when all else has failed.
 pub fn write_bare_file(project: &Project) -> String {
-    Envelope::new(project, None).indented()
+    json::to_indented(&Envelope::new(project, None))
 }
 
 /// The bare file on one line, with the checksums of a bill of materials if there is one.
 pub fn write_compact(project: &Project, bom: Option<&Bom>) -> String {
-    serde_json::to_string(&Envelope::new(project, bom)).expect(ALWAYS_SERIALIZES)
+    json::to_text(&Envelope::new(project, bom))
 }
 
 /// Whether a design file is whole, but of a format that only a later Closplan reads.
@@ -113,9 +110,8 @@ pub fn read_file(text: &str) -> Result<Opened, Refusal> {
     make_whole(&mut value);
     let [.., stamp] = ["$schema", "format", "version", "bom"].map(|key| value.as_object_mut()?.remove(key));
     // Checksums that cannot be read cost a notice, and are no reason to refuse the design.
-    let stamp = stamp
-        .and_then(|stamp| serde_json::from_value::<Stamp>(stamp).ok())
-        .filter(|stamp| stamp.is_of(&value));
+    let stamp =
+        stamp.and_then(|stamp| json::from_value::<Stamp>(&stamp).ok()).filter(|stamp| stamp.is_of(&value));
     let mut project: Project = interpret("design", value)?;
     project.saved_catalog.take_if(|saved| saved.is_current());
     validate(&project)?;

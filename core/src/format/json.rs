@@ -3,8 +3,8 @@
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::Refusal;
 use crate::error::{ensure, suggestion};
+use crate::{Refusal, json};
 
 /// The largest file, or inflated link, that is read.
 pub const LARGEST_INPUT: usize = 32 << 20;
@@ -36,7 +36,7 @@ pub fn read_json<T: DeserializeOwned>(what: &str, text: &str) -> Result<T, Refus
 pub(super) fn parse(what: &str, text: &str) -> Result<Value, Refusal> {
     ensure!(!text.trim().is_empty(), "The {what} is empty.");
     check_size(what, text)?;
-    serde_json::from_str(text).map_err(|error| {
+    json::parse(text).map_err(|error| {
         let fault = if error.is_eof() { "is cut off" } else { "is not valid JSON" };
         Refusal(format!("The {what} {fault}: {error}."))
     })
@@ -67,10 +67,9 @@ fn check_size(what: &str, text: &str) -> Result<(), Refusal> {
 pub(super) fn interpret<T: DeserializeOwned>(what: &str, mut value: Value) -> Result<T, Refusal> {
     ensure!(value.is_object(), "The {what} must be a JSON object.");
     make_whole(&mut value);
-    serde_path_to_error::deserialize(value).map_err(|error| {
-        let path = error.path().to_string();
-        let place = if path == "." { String::new() } else { format!(" at `{path}`") };
-        Refusal(format!("The {what} has a fault{place}: {}", plain(&error.inner().to_string())))
+    json::from_value(&value).map_err(|fault| {
+        let place = if fault.path().is_empty() { String::new() } else { format!(" at `{}`", fault.path()) };
+        Refusal(format!("The {what} has a fault{place}: {}", plain(&fault.to_string())))
     })
 }
 

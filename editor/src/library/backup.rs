@@ -2,6 +2,7 @@
 
 use closplan_core::Refusal;
 use closplan_core::format::{read_file, read_json, write_compact};
+use closplan_core::json;
 use closplan_core::units::counted;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -53,10 +54,10 @@ pub fn export_all(store: &impl Store) -> String {
     let designs = list(store).into_iter().filter(|saved| !saved.is_deleted).map(|saved| Entry {
         saved_at: saved.saved_at,
         earlier: versions(store, &saved.key),
-        design: serde_json::from_str(&saved.file).unwrap_or(Value::String(saved.file)),
+        design: json::from_text(&saved.file).unwrap_or(Value::String(saved.file)),
     });
     let backup = Backup { format: FORMAT.to_owned(), version: VERSION, designs: designs.collect() };
-    serde_json::to_string_pretty(&backup).unwrap_or_default() + "\n"
+    json::to_indented(&backup)
 }
 
 pub fn is_backup(text: &str) -> bool {

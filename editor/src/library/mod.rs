@@ -7,6 +7,7 @@ mod versions;
 use closplan_core::Refusal;
 use closplan_core::document::{Edit, Project, apply, unused_name};
 use closplan_core::format::{read_file, write_compact};
+use closplan_core::json;
 use serde::{Deserialize, Serialize};
 
 pub use backup::{Imported, export_all, import_all, is_backup};
@@ -119,7 +120,7 @@ impl Saved {
     }
 
     fn write(&self, store: &impl Store) -> bool {
-        serde_json::to_string(self).is_ok_and(|text| store.write(&self.key, &text))
+        store.write(&self.key, &json::to_text(self))
     }
 }
 
@@ -173,7 +174,7 @@ fn detail(project: &Project) -> String {
 }
 
 fn entry(store: &impl Store, key: &str) -> Option<Saved> {
-    Some(Saved { key: key.to_owned(), ..serde_json::from_str(&store.read(key)?).ok()? })
+    Some(Saved { key: key.to_owned(), ..json::from_text(&store.read(key)?).ok()? })
 }
 
 /// A project's name as a file name that every system accepts.

@@ -3,6 +3,7 @@
 use closplan_core::Refusal;
 use closplan_core::document::Project;
 use closplan_core::format::{read_link, write_link};
+use closplan_core::json;
 use serde::{Deserialize, Serialize};
 
 use super::{PREFIX, Slot, Store};
@@ -31,7 +32,7 @@ fn key(design: &str) -> String {
 
 /// The earlier versions of the design under a key, newest first.
 pub fn versions(store: &impl Store, design: &str) -> Vec<Version> {
-    store.read(&key(design)).and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()
+    store.read(&key(design)).and_then(|text| json::from_text(&text).ok()).unwrap_or_default()
 }
 
 /// Keeps what a save replaced, if that is the design as it was opened or if no version is recent.
@@ -60,7 +61,7 @@ fn least_missed(versions: &[Version], now: f64) -> usize {
 }
 
 pub(super) fn put(store: &impl Store, design: &str, versions: &[Version]) -> bool {
-    serde_json::to_string(versions).is_ok_and(|text| store.write(&key(design), &text))
+    store.write(&key(design), &json::to_text(&versions))
 }
 
 pub(super) fn forget(store: &impl Store, design: &str) {
