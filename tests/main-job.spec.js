@@ -118,3 +118,10 @@ test("a missed checkpoint target is a finding whose fix adds storage nodes", asy
   await planner.button("Use 12 nodes").click();
   await expect(planner.figure("checkpoint")).toHaveText("14.8 s");
 });
+
+test("terms are explained where they appear, and under Help", async ({ planner, page }) => {
+  await planner.selectFabric("Compute fabric");
+  await expect(planner.inspector.locator("dt", { hasText: "Bisection" })).toHaveAttribute("title", /one half of the hosts/);
+  await page.keyboard.press("?");
+  await expect(planner.dialog.locator('dt:text-is("Rail") + dd')).toContainText("The same GPU position");
+});

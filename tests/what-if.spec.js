@@ -68,8 +68,10 @@ test("what is the worst failure: ranked, and then drawn several at once", async 
   const ranking = view.region("Single failures");
   await expect(ranking.getByRole("status")).toContainText("512 GPUs are stranded");
   await planner.button("Switches", ranking).click();
+  // One port a node carries 178 GB/s of writes with their protection, where the nodes could take 256.
+  await expect(ranking.getByRole("row").nth(1)).toContainText(["Storage leaf #1 (Storage fabric)Checkpoint write takes 43.6% longer.2"]);
   // Seven rails of eight carry the ring.
-  await expect(ranking.getByRole("row").nth(1)).toContainText(["Rail leaf #1 (Compute fabric)Ring all-reduce takes 14.3% longer.8"]);
+  await expect(ranking.getByRole("row").nth(2)).toContainText(["Rail leaf #1 (Compute fabric)Ring all-reduce takes 14.3% longer.8"]);
   await planner.button("Show: Rail leaf #1 (Compute fabric)").click();
   await expect(view.readings("gpus_without_port")).toHaveText(["0", "64"]);
 
@@ -94,7 +96,8 @@ test("A or B: forks side by side, with their parts and cables", async ({ planner
   await planner.settled();
   await expect(view.readings("compute_oversubscription")).toHaveText(["1:1", "2:1", "1:1", "1:1"]);
   await expect(planner.page.locator('[data-part="qfx5240-64od"] .reading')).toHaveText(["12", "10", "0", "12"]);
-  await expect(view.region("Side by side").getByRole("row", { name: "Worst switch failure" })).toContainText("Rail leaf");
+  await expect(view.region("Side by side").getByRole("row", { name: "Worst switch failure" })).toContainText("Storage leaf");
+  await expect(view.region("Side by side").getByRole("row", { name: "Switches, compute" })).toContainText("InfiniBand: 16 leaves");
   await expect(view.region("Cable changes").locator("summary").last()).toContainText("add 0 · move 0 · remove 0");
   const { text } = await planner.download(() => planner.button("Download CSV").click());
   expect(text).toContain("Compute at 2:1,Remove,");
@@ -163,4 +166,17 @@ test("long work streams in, can be cancelled, and leaves the canvas free", async
   await planner.card("GPU servers").click();
   await planner.type("Count", "32");
   await expect(planner.figure("gpus")).toHaveText("256");
+});
+
+test("paired network racks outlast the loss of one, and Traffic marks what is down", async ({ planner, page }) => {
+  await planner.button("Pair the network racks", planner.finding("holds all the spines")).click();
+  await expect(planner.finding("holds all the spines")).toHaveCount(0);
+  const view = whatIf(planner);
+  await view.ask("What is the worst failure?");
+  await planner.settled();
+  // Four rails of eight are left.
+  await expect(view.region("Single failures").getByRole("row", { name: "9 switches" })).toContainText("takes 100% longer");
+  await planner.button("Show: Rack R01-08 (9 switches)").click();
+  await planner.button("Traffic").click();
+  await expect(page.locator(".map .damage")).toContainText(["4 down", "2 down"]);
 });

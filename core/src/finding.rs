@@ -66,6 +66,7 @@ pub enum Code {
     ProtocolMismatch,
     PathTooNarrow,
     LatencyTargetMissed,
+    NoHeadroom,
     RoceMismatch,
     PfcHeadroom,
     OddCabling,

@@ -62,13 +62,10 @@ pub fn headlines(
         if with_gpus().any(|group| is_tray(group.id)) { ("tray", "trays") } else { ("server", "servers") };
     let footprint = summary.bom.footprint;
     let racks = counted(footprint.racks, "rack", "racks");
-    let is_own = quote
-        .lines
-        .iter()
-        .filter(|line| line.line.kind.is_network() && line.charged > 0)
-        .map(|line| line.basis == Basis::Own)
-        .reduce(|all, own| all && own);
-    let cost_label = if is_own == Some(true) { "Network cost" } else { "Network cost, indicative" };
+    // A discount must not pass for a public price on a shared screen.
+    let mut bought = quote.lines.iter().filter(|line| line.line.kind.is_network() && line.charged > 0);
+    let is_own = bought.any(|line| line.basis == Basis::Own || line.discount > 0.0);
+    let cost_label = if is_own { "Network cost, your prices" } else { "Network cost, indicative" };
     let gpus = Headline {
         key: "gpus",
         label: "GPUs".to_owned(),

@@ -4,9 +4,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::catalog::{Catalog, Kind, Model, Role};
 use crate::compose::{add_core, add_spines};
-use crate::document::{Count, Design, Edit, Fabric, FabricId, Group, GroupId, MOST_DEVICES, Project, Tier};
+use crate::document::{
+    Bundle, Count, Design, Edit, Fabric, FabricId, Group, GroupId, MOST_DEVICES, Project, Tier,
+};
 use crate::finding::{Code, Fix, Severity};
 use crate::measure::SwitchCounts;
+use crate::provision::Provided;
 use crate::size::{Wiring, size};
 use crate::units::{Gbps, thousands};
 
@@ -42,7 +45,7 @@ pub fn cliffs(project: &Project) -> Vec<Cliff> {
     for (group, model) in hosts.take(MOST_GROUPS) {
         for fabric in design.fabrics.iter().filter(|fabric| fabric.role != Role::Management) {
             if design.bundles_on(fabric.id).any(|bundle| bundle.from == group.id && bundle.links.is_empty()) {
-                cliffs.extend(Search::new(catalog, design, fabric, group, &model).cliffs());
+                cliffs.extend(Search::new(project, design, fabric, group, &model).cliffs());
             }
         }
     }
@@ -61,6 +64,7 @@ struct Needs {
 }
 
 struct Search<'a> {
+    project: &'a Project,
     catalog: Catalog<'a>,
     /// The design with only the one fabric.
     design: Design,
@@ -72,7 +76,7 @@ struct Search<'a> {
 
 impl<'a> Search<'a> {
     fn new(
-        catalog: Catalog<'a>,
+        project: &'a Project,
         whole: &Design,
         fabric: &'a Fabric,
         group: &'a Group,
@@ -88,7 +92,8 @@ impl<'a> Search<'a> {
         }
         design.fabrics.retain(|other| other.id == fabric.id);
         Self {
-            catalog,
+            project,
+            catalog: project.catalog(),
             design,
             fabric,
             group,
@@ -140,7 +145,29 @@ impl<'a> Search<'a> {
             planned: None,
             ..self.group.clone()
         }));
+        for provided in self.following(count) {
+            let group = design.groups.iter_mut().find(|group| group.id == provided.node.group);
+            group.into_iter().for_each(|group| group.count = Count::Pinned(provided.count));
+        }
         design
+    }
+
+    /// The automatic storage nodes that so many servers take, where they share the fabric.
+    fn following(&self, count: u32) -> Vec<Provided> {
+        let mut whole = self.project.design().clone();
+        let follows = |bundle: &Bundle| {
+            bundle.ports.is_some_and(|role| role != Role::Management)
+                && whole.group(bundle.from).is_some_and(|own| own.count == Count::Auto)
+        };
+        if self.model.gpu_count() == 0 || !whole.bundles_on(self.fabric.id).any(follows) {
+            return Vec::new();
+        }
+        whole.change(&Edit::PutGroup(Group {
+            count: Count::Pinned(count),
+            planned: None,
+            ..self.group.clone()
+        }));
+        self.project.with_design(whole).provision().groups.into_iter().filter(|own| own.is_auto).collect()
     }
 
     fn needs(&self, design: &Design) -> Needs {
@@ -210,8 +237,9 @@ impl<'a> Search<'a> {
             step(&before, &after, adds, adds_tier)
         );
         let planned = self.now.saturating_mul(2).max(count);
-        let can_reserve =
-            !adds_tier && self.group.planned.is_none() && !self.needs(&self.grown(planned)).has_errors;
+        let can_reserve = !adds_tier
+            && self.group.planned <= self.group.count.pinned()
+            && !self.needs(&self.grown(planned)).has_errors;
         let reserve = Edit::PutGroup(Group { planned: Some(planned), ..self.group.clone() });
         let fix = can_reserve.then(|| Fix::new(format!("Plan for {}", thousands(planned)), reserve));
         Cliff { group: self.group.id, fabric: self.fabric.id, room, adds, adds_tier, message, fix }

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 use crate::catalog::Catalog;
 use crate::compose::template;
 use crate::document::{Bundle, Design, Project};
-use crate::units::{Gbps, Ratio};
+use crate::units::{Gbps, Ratio, in_words};
 
 /// One sentence for each difference. Names and card positions do not count.
 pub fn departures(project: &Project) -> Vec<String> {
@@ -52,9 +52,9 @@ struct Entry {
 }
 
 fn entry(key: String, title: String, item: &impl Serialize) -> Entry {
-    let object = |value| if let Some(Value::Object(map)) = value { map } else { Map::new() };
-    let mut settings = object(Some(crate::json::to_value(item)));
-    let nested = object(settings.remove("switch"));
+    let object = |value| if let Value::Object(map) = value { map } else { Map::new() };
+    let mut settings = object(crate::json::to_value(item));
+    let nested = object(settings.remove("switch").unwrap_or_default());
     settings.extend(nested);
     settings.retain(|key, _| !["id", "name"].contains(&key.as_str()));
     Entry { key, title, settings }
@@ -71,7 +71,11 @@ fn compare(catalog: Catalog, then: &[Entry], now: &[Entry]) -> Vec<String> {
             old.settings.keys().chain(new.settings.keys().filter(|key| !old.settings.contains_key(*key)));
         for key in keys.filter(|key| old.settings.get(*key) != new.settings.get(*key)) {
             let [was, is] = [old, new].map(|entry| show(catalog, key, entry.settings.get(key)));
-            let setting = if key == "gbps" { "speed".to_owned() } else { key.replace('_', " ") };
+            let setting = match key.as_str() {
+                "gbps" => "speed".to_owned(),
+                "nics" => "the choice of NICs".to_owned(),
+                _ => key.replace('_', " "),
+            };
             sentences.push(format!("{}: {setting} is {is}, where the template has {was}.", new.title));
         }
     }
@@ -95,6 +99,13 @@ fn show(catalog: Catalog, key: &str, value: Option<&Value>) -> String {
         ("ratio", Some(ratio)) => Ratio(ratio.as_f64().unwrap_or(1.0)).to_string(),
         ("gbps", Some(speed)) => Gbps(speed.as_u64().unwrap_or(0)).port_speed(),
         ("overlay", Some(_)) => "EVPN/VXLAN".to_owned(),
+        ("nics", Some(Value::Object(slots))) => {
+            let card = |id: &Value| Some(catalog.nic(id.as_str()?)?.name.as_str());
+            in_words(
+                slots.iter().map(|(slot, id)| format!("{} for {slot}", card(id).unwrap_or("a card"))),
+                "and",
+            )
+        }
         ("links", Some(_)) => "a list".to_owned(),
         (_, Some(other)) => other.to_string().replace(['"', '{', '}'], "").replace(':', ": "),
     }

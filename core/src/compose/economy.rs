@@ -1,4 +1,4 @@
-//! Second thoughts about the switches that the wizard chose for fabrics other than compute.
+//! Second thoughts about the switches that the wizard or a fork chose for fabrics other than compute.
 
 use super::draft::Draft;
 use super::network::{Built, Network};
@@ -10,6 +10,8 @@ use crate::units::Gbps;
 
 /// A smaller switch must still do when the cluster has grown this many times.
 const GROWTH: u32 = 2;
+/// Above this many GPUs, looking for smaller switches takes long and finds little.
+const FILLS_LARGE_SWITCHES: u32 = 4_096;
 
 /// Whether a fabric with no spines is one pair of leaves that every host is on, with room to grow.
 pub(super) fn fits_one_pair(project: &Project, draft: &Draft, network: &Network) -> bool {
@@ -24,8 +26,16 @@ pub(super) fn fits_one_pair(project: &Project, draft: &Draft, network: &Network)
     now == later && now.is_sound && now.counts == [2] && design.bundles_on(fabric).all(has_two_ports)
 }
 
+/// The draft's counts of hosts must be pinned.
+pub(super) fn economise(draft: &mut Draft, fabric: FabricId, family: &Family) {
+    keep_two_tiers(draft, fabric, family);
+    if draft.design.gpus(draft.catalog) <= FILLS_LARGE_SWITCHES {
+        take_smaller_switches(draft, fabric, family);
+    }
+}
+
 /// Moves a fabric that has outgrown two tiers to a model of its family with which it has not.
-pub(super) fn keep_two_tiers(draft: &mut Draft, fabric: FabricId, family: &Family) {
+fn keep_two_tiers(draft: &mut Draft, fabric: FabricId, family: &Family) {
     let (leaves, spines) = (draft.tier(fabric, Tier::Leaf), draft.tier(fabric, Tier::Spine));
     let Some(role) = draft.design.fabric(fabric).map(|own| own.role) else { return };
     if !size(draft.catalog, &draft.design).outgrown.iter().any(|id| spines.contains(id)) {
@@ -45,7 +55,7 @@ pub(super) fn keep_two_tiers(draft: &mut Draft, fabric: FabricId, family: &Famil
 }
 
 /// Gives each group the family's smallest switch that changes no count and no speed.
-pub(super) fn take_smaller_switches(draft: &mut Draft, fabric: FabricId, family: &Family) {
+fn take_smaller_switches(draft: &mut Draft, fabric: FabricId, family: &Family) {
     let price = |catalog: Catalog, model: &str| Some(catalog.model(model)?.price.as_ref()?.value.0);
     let both = |catalog, design: &Design| [design, &grown(design)].map(|own| outcome(catalog, own, fabric));
     let (catalog, groups) = (draft.catalog, [Tier::Leaf, Tier::Spine].map(|tier| draft.tier(fabric, tier)));

@@ -2,6 +2,7 @@
 
 use super::choose;
 use super::draft::Draft;
+use super::economy::economise;
 use super::repair::{add_spines, build_fabric};
 use super::reshape::{retier, set_ratio};
 use super::swap::{refit_hosts, swap_family};
@@ -148,10 +149,20 @@ fn move_to(project: &Project, family: &Family) -> Result<Project, Refusal> {
         Role::Compute => true,
         role => role != Role::Management && family.technology == Technology::Ethernet,
     };
-    project.design().fabrics.iter().filter(moves).try_fold(project.clone(), |project, fabric| {
-        let project = apply(&project, &refit_hosts(&project, fabric, family))?;
-        apply(&project, &swap_family(&project, fabric, family)?)
-    })
+    let mut moved =
+        project.design().fabrics.iter().filter(moves).try_fold(project.clone(), |project, fabric| {
+            let project = apply(&project, &refit_hosts(&project, fabric, family))?;
+            apply(&project, &swap_family(&project, fabric, family)?)
+        })?;
+    // With larger switches than the wizard would take, the other vendor would look dearer than it is.
+    let mut draft = Draft::new(project.catalog(), &moved.provision().pin(moved.design()));
+    for fabric in project.design().fabrics.iter().filter(moves).filter(|own| own.role != Role::Compute) {
+        economise(&mut draft, fabric.id, family);
+    }
+    for (group, chosen) in moved.options[0].groups.iter_mut().zip(draft.design.groups) {
+        group.model = chosen.model;
+    }
+    Ok(moved)
 }
 
 /// Puts the storage fabric's leaves, as the compute leaves' model, under the compute spines.

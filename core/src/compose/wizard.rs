@@ -2,7 +2,7 @@
 
 use super::brief::{Brief, FabricBrief, HostsBrief};
 use super::draft::Draft;
-use super::economy::{fits_one_pair, keep_two_tiers, take_smaller_switches};
+use super::economy::{economise, fits_one_pair};
 use super::network::{Built, Network};
 use super::repair::{add_core, outgrow};
 use crate::Refusal;
@@ -21,8 +21,6 @@ const READ_RATE_PER_GPU: ByteRate = ByteRate(1e9);
 const SMALL_CLUSTER: u32 = 64;
 /// Up to this many, servers and storage nodes share one pair of leaves if it has the ports.
 const SHARES_ONE_PAIR: u32 = 256;
-/// Above this many, looking for smaller switches takes long and finds little.
-const FILLS_LARGE_SWITCHES: u32 = 4_096;
 
 /// Builds the design that a brief describes.
 pub fn design_from_brief(brief: &Brief) -> Result<Project, Refusal> {
@@ -97,10 +95,7 @@ pub fn design_from_brief(brief: &Brief) -> Result<Project, Refusal> {
         for (wanted, network) in fabrics.iter().zip(&built).filter(|(wanted, _)| wanted.role != Role::Compute)
         {
             let (family, _) = supplier(catalog, family, wanted);
-            keep_two_tiers(&mut draft, network.fabric, family);
-            if gpus <= FILLS_LARGE_SWITCHES {
-                take_smaller_switches(&mut draft, network.fabric, family);
-            }
+            economise(&mut draft, network.fabric, family);
         }
     }
     add_third_tiers(&mut draft, &fabrics, &built);

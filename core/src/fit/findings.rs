@@ -43,9 +43,11 @@ impl Trouble {
             let fix = bundle.metres.map(|_| Fix::new("Take the lengths from the racks", measured));
             findings.push(Finding::error(Code::NoMedium, subject, message).with_fix(fix));
         }
+        let is_growing = design.groups.iter().any(|group| group.planned > group.count.pinned());
+        let planned = if is_growing { ", planned ones included" } else { "" };
         if let Some(preference) = bundle.media.filter(|_| self.disappointed > 0) {
             let message = format!(
-                "{}: {} cannot be used for {}, given the cages and lengths. The cheapest medium that fits is used there.",
+                "{}: {} cannot be used for {}{planned}, given the cages and lengths. The cheapest medium that fits is used there.",
                 subject.title(design),
                 label(preference),
                 counted(self.disappointed, "link", "links"),

@@ -80,7 +80,13 @@ pub(crate) fn fit(
     let mut places_in_set = vec![u32::MAX; numbers.count];
     let mut shape = Shape { strands: Vec::new(), cages: Vec::new(), technology: Technology::Ethernet };
     let mut members = Vec::new();
-    for set in sets::gather(&links, &numbers).chunk_by(|left, right| left.0 == right.0) {
+    let gathered = sets::gather(&links, &numbers);
+    let mut sets: Vec<_> = gathered.chunk_by(|left, right| left.0 == right.0).collect();
+    // Serial numbers follow the grown design, so that growing relabels no cable.
+    if !map.grown_places.is_empty() {
+        sets.sort_by_cached_key(|set| set.iter().map(|(_, link)| map.grown_places[*link as usize]).min());
+    }
+    for set in sets {
         members.clear();
         members.extend(set.iter().map(|&(_, index)| (index as usize, links[index as usize])));
         shape.strands.clear();

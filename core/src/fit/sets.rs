@@ -2,6 +2,7 @@
 
 use crate::catalog::{Catalog, Fibre, Form, Mode, Socket, Technology};
 use crate::document::MediaPreference;
+use crate::sets::Sets;
 use crate::units::{Gbps, Metres};
 use crate::wire::{End, Link, PortMap};
 
@@ -102,31 +103,22 @@ impl<'a> CageNumbers<'a> {
 
 /// Each link as (the first link of its set, itself), set by set.
 pub fn gather(links: &[&Link], numbers: &CageNumbers) -> Vec<(u32, u32)> {
-    fn root(parents: &mut [u32], mut link: u32) -> u32 {
-        while parents[link as usize] != link {
-            parents[link as usize] = parents[parents[link as usize] as usize];
-            link = parents[link as usize];
-        }
-        link
-    }
     let all = 0..links.len() as u32;
-    let mut parents: Vec<u32> = all.clone().collect();
     let mut first_links = vec![u32::MAX; numbers.count];
-    for (index, link) in all.clone().zip(links) {
-        for end in [link.lower, link.upper] {
-            let first = &mut first_links[numbers.of(end)];
-            *first = index.min(*first);
-            let (own, other) = (root(&mut parents, index), root(&mut parents, *first));
-            parents[own.max(other) as usize] = own.min(other);
-        }
-    }
+    let ends = all.clone().zip(links).flat_map(|(index, link)| [(index, link.lower), (index, link.upper)]);
+    let pairs = ends.map(|(index, end)| {
+        let first = &mut first_links[numbers.of(end)];
+        *first = index.min(*first);
+        (index as usize, *first as usize)
+    });
+    let mut sets = Sets::new(links.len(), pairs);
     // A counting sort, since a comparing one would be a fifth of the whole pipeline's time.
     let mut places = vec![0_u32; links.len()];
-    all.clone().for_each(|link| places[root(&mut parents, link) as usize] += 1);
+    all.clone().for_each(|link| places[sets.first(link as usize)] += 1);
     places.iter_mut().fold(0, |start, place| start + std::mem::replace(place, start));
     let mut members = vec![(0, 0); links.len()];
     for link in all {
-        let first = root(&mut parents, link);
+        let first = sets.first(link as usize) as u32;
         members[places[first as usize] as usize] = (first, link);
         places[first as usize] += 1;
     }

@@ -139,7 +139,7 @@ impl<'a> Network<'a> {
             }
         }
         network.assign_tenants();
-        network.add_stores(provision, project.workload.io_bytes);
+        network.add_stores(provision, project.workload.io_bytes, damage);
         network
     }
 

@@ -6,6 +6,7 @@ use super::resource::{Resource, register};
 use super::solver::Term;
 use super::traffic::Exchange;
 use crate::catalog::{Figure, Role};
+use crate::damage::Damage;
 use crate::finding::Subject;
 use crate::provision::{Layer, Node, Provided, Provision};
 use crate::units::{ByteRate, Bytes};
@@ -39,7 +40,7 @@ pub(super) struct Store {
 }
 
 impl Network<'_> {
-    pub(super) fn add_stores(&mut self, provision: &Provision, lookup: Bytes) {
+    pub(super) fn add_stores(&mut self, provision: &Provision, lookup: Bytes, damage: &Damage) {
         let backing =
             provision.groups.iter().filter(|group| group.node.layer == Layer::Back && group.node.is_wired);
         let backing: Vec<(&Node, u32)> = backing.map(|group| (&group.node, self.alive(group))).collect();
@@ -57,9 +58,11 @@ impl Network<'_> {
                 host.client = limits(BottleneckKind::Clients, [provision.link.host_limit.as_ref(); 2]);
             }
             let node = provision.group(host.group.id).map(|group| &group.node);
+            let ports = &self.ports[host.ports.start as usize..host.ports.end as usize];
+            let write = node.and_then(|node| node.write_with(backend_share(node, ports, damage)));
             host.store =
                 node.filter(|node| node.layer != Layer::Back && !node.is_cut_off).map(|node| Store {
-                    own: limits(BottleneckKind::StorageNodes, rates(node)),
+                    own: limits(BottleneckKind::StorageNodes, [node.read.as_ref(), write.as_ref()]),
                     behind: if node.layer == Layer::Front { behind } else { [None; 2] },
                     lookups: node.iops.as_ref().and_then(|iops| {
                         let rate = Figure {
@@ -128,6 +131,14 @@ impl Network<'_> {
             Some(Term { resource: limits[exchange.operation.way()]?, weight })
         }));
     }
+}
+
+/// What failures leave of the ports that carry a node's protection traffic.
+fn backend_share(node: &Node, ports: &[Port], damage: &Damage) -> f64 {
+    let role = if node.shares_ports { Role::Storage } else { Role::StorageBackend };
+    let own = || ports.iter().filter(|port| port.role == role);
+    let kept: f64 = own().filter(|port| port.is_up()).map(|port| damage.kept(port.link as usize)).sum();
+    if damage.is_none() { 1.0 } else { kept / own().count().max(1) as f64 }
 }
 
 fn rates(node: &Node) -> [Option<&Figure<ByteRate>>; 2] {

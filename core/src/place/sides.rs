@@ -6,7 +6,7 @@ use super::load::Device;
 use crate::catalog::Role;
 use crate::document::{Design, Edit, Fabric, Ownership, Room, Tier};
 use crate::finding::{Code, Finding, Fix, Subject};
-use crate::size::Plan;
+use crate::size::{Plan, Shape};
 use crate::wire::PortMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +24,7 @@ impl Sides {
             design.fabric_of(group.id).filter(|fabric| design.room.paired_racks && carries_data(fabric))?;
             match group.tier()? {
                 _ if own.planes > 1 => Some(own.per_plane.max(1)),
-                Tier::Leaf if own.shape.homing < 2 => None,
+                Tier::Leaf if twins(own.shape) < 2 => None,
                 _ => Some(1),
             }
         });
@@ -34,6 +34,11 @@ impl Sides {
     pub fn of(&self, (group, ordinal): Device) -> Option<Side> {
         self.0[group].map(|run| if (ordinal / run).is_multiple_of(2) { Side::A } else { Side::B })
     }
+}
+
+/// How many leaves in a row serve the same hosts: a pair, or else a stripe, whose servers can change rail inside.
+fn twins(shape: Shape) -> u32 {
+    if shape.homing > 1 { shape.homing } else { shape.rails.div_ceil(shape.rails_per_leaf.max(1)).max(1) }
 }
 
 fn carries_data(fabric: &Fabric) -> bool {
@@ -89,17 +94,17 @@ fn only_rack(floor: &Floor, switches: Vec<Device>) -> Option<u32> {
     (switches.len() > 1 && racks.all(|rack| rack == Some(first))).then_some(first)
 }
 
-/// A rack with both leaves of a pair, or a leaf from every plane, that serve a host in another rack.
+/// A rack with all the leaves of a pair or a stripe, or a leaf from every plane, that serve a host in another rack.
 fn rack_of_twins(placed: Placed, fabric: &Fabric) -> Option<u32> {
     let Placed { plan, below, floor, .. } = placed;
     switches(placed, fabric, Tier::Leaf).into_iter().find_map(|(group, ordinal)| {
         let own = &plan.groups[group];
-        let homing = own.shape.homing.max(1);
-        if ordinal >= own.per_plane || !ordinal.is_multiple_of(homing) {
+        let width = twins(own.shape);
+        if ordinal >= own.per_plane || !ordinal.is_multiple_of(width) {
             return None;
         }
         let twins = (0..own.planes)
-            .flat_map(|plane| (0..homing).map(move |home| (group, plane * own.per_plane + ordinal + home)));
+            .flat_map(|plane| (0..width).map(move |home| (group, plane * own.per_plane + ordinal + home)));
         let rack = only_rack(floor, twins.collect())?;
         below.get(&(group, ordinal))?.iter().any(|host| floor.rack_of(*host) != Some(rack)).then_some(rack)
     })

@@ -137,16 +137,21 @@ impl Node {
         });
     }
 
-    fn limit_by_backend(&mut self) {
-        let (ports, extra) = (self.backend_ports, self.backend_bytes(&self.protection));
-        let per_byte = extra + f64::from(u8::from(self.shares_ports));
-        if extra > 0.0 && ports.0 > 0.0 {
-            let basis = format!(
-                "Its ports carry {ports}, and {} bytes for each byte written.",
-                significant(per_byte)
-            );
-            self.write = Some(lesser(self.write.take(), ports.scaled(1.0 / per_byte), &basis));
+    /// What it can write while a share of its ports for traffic between nodes works.
+    pub fn write_with(&self, share: f64) -> Option<Figure<ByteRate>> {
+        let (ports, extra) = (self.backend_ports.scaled(share), self.backend_bytes(&self.protection));
+        if extra == 0.0 || ports.0 == 0.0 {
+            return self.write.clone();
         }
+        let per_byte = extra + f64::from(u8::from(self.shares_ports));
+        let basis =
+            format!("Its ports carry {ports}, and {} bytes for each byte written.", significant(per_byte));
+        Some(lesser(self.write.clone(), ports.scaled(1.0 / per_byte), &basis))
+    }
+
+    fn limit_by_backend(&mut self) {
+        self.write = self.write_with(1.0);
+        let ports = self.backend_ports;
         if self.layer != Layer::Whole && ports.0 > 0.0 {
             self.read = Some(lesser(self.read.take(), ports, "Every read crosses its backend ports."));
         }

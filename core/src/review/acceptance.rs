@@ -15,7 +15,7 @@ use crate::provision::{Layer, Provided};
 use crate::units::{Iops, Seconds, counted, percent};
 
 /// Predictions rest on makers' peak figures, so a system passes this far short of them.
-const PASSING_SHARE: f64 = 0.8;
+pub const PASSING_SHARE: f64 = 0.8;
 /// Latency estimates are rough, so a system passes at up to this many times one.
 const PASSING_LATENCY: u32 = 2;
 
@@ -250,8 +250,10 @@ impl Drills<'_> {
         let links = figures.bundle(bundle.id).map_or(0, |bundle| bundle.links.links()) / nodes.count.max(1);
         let expected = match links {
             0 | 1 => "The node has no other link, so this is the same as its loss.".to_owned(),
-            // Even striping makes the whole job wait for the slowest node.
-            _ => format!("Traffic moves to its other links. {}", self.without_one(links, is_on_cable)),
+            _ => format!(
+                "Traffic moves to its other links, and an evenly striped job waits for that node. {}",
+                self.without_one(links, is_on_cable)
+            ),
         };
         self.add(cable, expected);
 

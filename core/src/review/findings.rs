@@ -12,6 +12,9 @@ use crate::units::{Ratio, Seconds, counted, percent};
 
 /// A figure this close to its target differs from it only by rounding.
 const ROUNDING: f64 = 1e-6;
+/// From this load on, a read waits some twenty times as long as it takes to serve.
+const NEARLY_FULL: f64 = 0.95;
+const USUAL_HEADROOM: f64 = 0.2;
 
 impl Finding {
     /// Whether it belongs beside a review: it is about storage, or is an error in a fabric that carries it.
@@ -36,15 +39,15 @@ pub(super) fn findings(
     let slow = checkpoint.and_then(|checkpoint| slow_checkpoint(context, path, checkpoint));
     // A slow checkpoint says more than the narrow stage behind it.
     let writes = slow.or_else(|| too_narrow(context, path, WRITE));
-    [
-        too_narrow(context, path, READ),
-        writes,
-        slow_server(context, path),
-        latency.and_then(|latency| slow_reads(context, path, latency)),
-    ]
-    .into_iter()
-    .flatten()
-    .collect()
+    let slow_reads = latency.and_then(|latency| slow_reads(context, path, latency));
+    let missed = [too_narrow(context, path, READ), writes, slow_server(context, path), slow_reads];
+    let missed: Vec<Finding> = missed.into_iter().flatten().collect();
+    // Spare capacity matters once the targets are met.
+    if missed.is_empty() {
+        Vec::from_iter(latency.and_then(|latency| nearly_full(context, path, latency)))
+    } else {
+        missed
+    }
 }
 
 fn slow_checkpoint(context: Context, path: &Path, checkpoint: &TrafficOutcome) -> Option<Finding> {
@@ -155,6 +158,19 @@ fn slow_reads(context: Context, path: &Path, latency: &Latency) -> Option<Findin
     };
     let subject = Subject::Group(context.provision.groups.first()?.node.group);
     Some(Finding::warning(Code::LatencyTargetMissed, subject, message).with_fix(relief().or_else(by_rdma)))
+}
+
+fn nearly_full(context: Context, path: &Path, latency: &Latency) -> Option<Finding> {
+    // Nodes that are overloaded have a finding of their own.
+    let load = Some(latency.node_load).filter(|load| (NEARLY_FULL..=1.0).contains(load))?;
+    let serving = only_serving(context)?;
+    let message = format!(
+        "The storage nodes are {} busy with the job's steady load. Reads queue, and losing a node slows the job.",
+        percent(load)
+    );
+    let busy = f64::from(serving.count) * load;
+    let fix = grow(context, path, serving, busy * (1.0 + USUAL_HEADROOM), busy);
+    Some(Finding::note(Code::NoHeadroom, Subject::Group(serving.node.group), message).with_fix(fix))
 }
 
 fn only_serving(context: Context<'_>) -> Option<&Provided> {

@@ -11,7 +11,7 @@ mod path;
 mod protocol;
 mod trip;
 
-pub use acceptance::{Check, Drill, Gate, Plan};
+pub use acceptance::{Check, Drill, Gate, PASSING_SHARE, Plan};
 pub use path::{Part, Stage};
 
 use serde::{Deserialize, Serialize};

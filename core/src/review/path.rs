@@ -223,11 +223,15 @@ fn stage(context: Context, supply: &Supply) -> Stage {
             .to_owned(),
     );
     // The part says already that these are a group's cards or its software.
-    let is_inside = matches!(supply.kind, BottleneckKind::Nics | BottleneckKind::Clients);
+    let label = match supply.kind {
+        BottleneckKind::Nics => format!("Inside each card of {}", supply.subject.title(design)),
+        BottleneckKind::Clients => supply.subject.title(design),
+        _ => supply.label.clone(),
+    };
     Stage {
         part,
         subject: supply.subject,
-        label: if is_inside { supply.subject.title(design) } else { supply.label.clone() },
+        label,
         supply: [None; 2],
         load: [None; 2],
         is_narrowest: [false; 2],

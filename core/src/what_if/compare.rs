@@ -59,7 +59,7 @@ pub struct PartDifference {
 
 /// Compares the shown design of each named project. The first one's workload, terms and prices hold for all.
 /// A scenario's failures name the parts of one design, so they are left out.
-pub fn compare(
+pub fn side_by_side(
     options: &[(String, Project)],
     scenario: &Scenario,
     watch: Watch<Comparison>,
@@ -96,11 +96,30 @@ pub fn compare(
         add_notes(&mut comparison.notes, rig.notes());
         quotes.push(quote(project, &analysis.summary));
         (comparison.parts, comparison.currency) = (differences(&quotes), quotes[0].currency.clone());
-        watch(BUILDING * share * (index + 1) as f64, &|| comparison.clone());
+        watch(share * (index + 1) as f64, &|| comparison.clone());
     }
-    drop(baseline);
     comparison.notes.extend(unchanged_times(&comparison.options));
-    for (index, project) in projects.iter().enumerate() {
+    let gpus = |project: &Project| project.design().gpus(project.catalog());
+    if projects.iter().any(|project| gpus(project) != gpus(first)) {
+        comparison.notes.insert(
+            0,
+            "The options differ in their number of GPUs. An edit changes only the one that is shown."
+                .to_owned(),
+        );
+    }
+    Ok(comparison)
+}
+
+/// The same, with each option's worst failures.
+pub fn compare(
+    options: &[(String, Project)],
+    scenario: &Scenario,
+    watch: Watch<Comparison>,
+) -> Result<Comparison, Refusal> {
+    let mut comparison = side_by_side(options, scenario, &mut |done, so_far| watch(BUILDING * done, so_far))?;
+    let (scenario, share) =
+        (&Scenario { failures: Vec::new(), ..scenario.clone() }, 1.0 / options.len() as f64);
+    for (index, project) in alike(options).iter().enumerate() {
         let analysis = analyse_trial(project);
         let mut report = |done: f64, _: &dyn Fn() -> _| {
             watch(BUILDING + (1.0 - BUILDING) * share * (index as f64 + done), &|| comparison.clone());
@@ -144,10 +163,10 @@ fn unchanged_times(options: &[Column]) -> Option<String> {
     let names: Vec<&str> = others.iter().filter(is_as_fast).map(|other| other.name.as_str()).collect();
     (!names.is_empty() && times().next().is_some()).then(|| {
         format!(
-            "The times are those of {} for: {}. This traffic is limited by something that they share. An all-to-all \
+            "{} and {} take the same times, so this traffic is limited by something that they share. An all-to-all \
              loads the spines, and the Storage view shows what a protocol does to latency and to one server's rate.",
-            first.name,
-            names.join(", ")
+            names.join(", "),
+            first.name
         )
     })
 }

@@ -20,7 +20,7 @@ mod variables;
 
 pub use breakage::{Breakage, breakage};
 pub use cable_changes::{Action, CableChange, CableChanges, cable_changes_csv};
-pub use compare::{Column, Comparison, MOST_COMPARED, PartDifference, compare};
+pub use compare::{Column, Comparison, MOST_COMPARED, PartDifference, compare, side_by_side};
 pub use impact::Impact;
 pub use ranking::{Ranked, Ranking, rank};
 pub use reading::{Better, Gap, Reading, Unit};

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::catalog::Role;
 use crate::damage::{Damage, Inventory};
 use crate::provision::{Layer, Provided, Provision};
+use crate::sets::Sets;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Reach {
@@ -124,20 +125,8 @@ impl<'a> Islands<'a> {
 
 /// By device number, the lowest one that it reaches over links between switches.
 fn components(inventory: &Inventory, damage: &Damage) -> Vec<usize> {
-    let mut parents: Vec<usize> = (0..inventory.device_count()).collect();
-    let root = |parents: &mut [usize], mut device: usize| {
-        while parents[device] != device {
-            parents[device] = parents[parents[device]];
-            device = parents[device];
-        }
-        device
-    };
-    for (index, link) in inventory.analysis.map.links.iter().enumerate() {
-        if inventory.role(index).is_none() && damage.kept(index) > 0.0 {
-            let [lower, upper] =
-                [link.lower, link.upper].map(|end| root(&mut parents, inventory.number(end)));
-            parents[lower.max(upper)] = lower.min(upper);
-        }
-    }
-    (0..parents.len()).map(|device| root(&mut parents, device)).collect()
+    let links = inventory.analysis.map.links.iter().enumerate();
+    let up = links.filter(|(index, _)| inventory.role(*index).is_none() && damage.kept(*index) > 0.0);
+    let pairs = up.map(|(_, link)| (inventory.number(link.lower), inventory.number(link.upper)));
+    Sets::new(inventory.device_count(), pairs).firsts().collect()
 }

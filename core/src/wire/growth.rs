@@ -32,5 +32,8 @@ pub fn set_aside_planned(design: &Design, map: &mut PortMap) {
             }
         }
     }
+    let (now, later): (Vec<u32>, Vec<u32>) =
+        (0..map.links.len() as u32).partition(|index| is_present(map, map.links[*index as usize].lower));
+    map.grown_places = [now, later].concat();
     (map.links, map.reserved) = map.links.iter().partition(|link| is_present(map, link.lower));
 }

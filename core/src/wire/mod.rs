@@ -38,7 +38,7 @@ pub(crate) fn wire(design: &Design, plan: &Plan) -> (PortMap, Vec<Finding>) {
     let is_explained = |bundle: &Bundle| design.is_uplink(bundle) && plan.outgrown.contains(&bundle.to);
     let failures = failures.filter(|(bundle, _)| !is_explained(bundle));
     let findings = failures.map(|(bundle, failed)| unwired(design, bundle, *failed)).collect();
-    let mut map = PortMap { groups: wirer.cages.groups, links: wirer.links, reserved: Vec::new() };
+    let mut map = PortMap { groups: wirer.cages.groups, links: wirer.links, ..PortMap::default() };
     map.groups
         .iter_mut()
         .zip(&design.groups)

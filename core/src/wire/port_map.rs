@@ -17,6 +17,8 @@ pub struct PortMap {
     pub links: Vec<Link>,
     /// Links whose ports are held for planned growth.
     pub reserved: Vec<Link>,
+    /// For `links` and then `reserved`, the place of each in the grown design. Empty where nothing is planned.
+    pub(crate) grown_places: Vec<u32>,
 }
 
 /// The devices of one group.

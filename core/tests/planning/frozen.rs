@@ -52,6 +52,14 @@ fn a_version_1_import_keeps_its_names_and_links() {
     assert_eq!((rows.len(), project.cover.customer.as_str()), (11, "Example Research"));
 }
 
+#[test]
+fn a_version_1_wizard_design_keeps_its_room_and_its_questions() {
+    let project = read_design(include_str!("../frozen/v1-wizard.link.txt")).unwrap().project;
+    let design = project.design();
+    assert!(design.room.paired_racks && !design.assumptions.is_empty());
+    assert_eq!((design.gpus(project.catalog()), design.fabrics.len()), (512, 4));
+}
+
 /// Links and browser storage name entries without holding them.
 #[test]
 fn no_released_id_leaves_the_catalog() {

@@ -162,3 +162,25 @@ fn no_name_becomes_a_date_a_formula_or_another_devices_name() {
         }
     }
 }
+
+#[test]
+fn growing_within_the_plan_relabels_no_cable() {
+    use closplan_core::schedule::cable_page;
+    for family in ["juniper", "nvidia-infiniband", "asterfusion"] {
+        let brief =
+            json!({"servers": [{"model": "dgx-h100", "count": 21, "planned": 128}], "switches": family});
+        let first = crate::support::plan(brief);
+        let labels = |count: u32| -> std::collections::BTreeSet<_> {
+            let project = first.pin("GPU servers", count).project;
+            let rows =
+                cable_page(project.design(), &closplan_core::analyse(&project), None, 0..u32::MAX).rows;
+            // A fibre that gains a second link gains a leg's number too.
+            let cable = |label: &str| label.split('-').next().unwrap().to_owned();
+            rows.into_iter().map(|row| (cable(&row.label), row.from.device, row.from.port)).collect()
+        };
+        for count in [22, 72, 128] {
+            let (before, after) = (labels(21), labels(count));
+            assert_eq!(before.difference(&after).next(), None, "{family} at {count}");
+        }
+    }
+}

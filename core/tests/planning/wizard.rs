@@ -138,3 +138,33 @@ fn a_fabric_of_one_switch_is_noted() {
         planned.summary.findings.iter().any(|own| own.message.starts_with("Compute fabric is one switch"))
     );
 }
+
+#[test]
+fn nearly_full_storage_is_noted_with_a_fix() {
+    use closplan_core::flow::{Scenario, simulate};
+    let note = |planned: &Planned| {
+        let (project, analysis) = (&planned.project, &analyse(&planned.project));
+        let review = closplan_core::review::review(
+            project,
+            analysis,
+            &simulate(project, analysis, &Scenario::checkpoint()),
+        );
+        review.findings.into_iter().find(|finding| finding.code == Code::NoHeadroom)
+    };
+    // 256 GB/s on 15 nodes of 17.5 GB/s. A fifth more is 17.6 nodes' worth.
+    let planned = plan(json!({"servers": [{"model": "dgx-h100", "gpus": 256}]}));
+    let finding = note(&planned).unwrap();
+    assert!(finding.message.contains("97.5% busy"), "{}", finding.message);
+    let fixed = planned.edit(finding.fix.unwrap().edit);
+    assert_eq!((fixed.built("Storage").count, note(&fixed)), (18, None));
+}
+
+#[test]
+fn a_growth_limit_counts_the_storage_nodes_that_follow_the_servers() {
+    let planned = plan(json!({"servers": [{"model": "dgx-h100", "gpus": 64}], "switches": "asterfusion"}));
+    let (servers, storage) = (planned.group("GPU servers").id, planned.fabric(Role::Storage).id);
+    let cliffs = closplan_core::advise::cliffs(&planned.project);
+    let room = cliffs.iter().find(|cliff| (cliff.group, cliff.fabric) == (servers, storage)).unwrap().room;
+    let fits = |count: u32| !planned.pin("GPU servers", count).fabric(Role::Storage).incomplete;
+    assert_eq!([fits(8 + room), fits(9 + room)], [true, false]);
+}

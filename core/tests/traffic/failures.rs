@@ -132,3 +132,15 @@ fn any_traffic_on_any_damage_ends_no_sooner_than_its_loads_allow() {
     }
     assert!(timed > 100, "{timed}");
 }
+
+#[test]
+fn a_node_with_half_its_ports_has_half_the_room_for_protection_traffic() {
+    let brief = json!({"servers": [{"model": "dgx-h100", "gpus": 512}], "switches": "juniper", "storage": [{"model": "wekapod-nitro"}]});
+    let project = closplan_core::compose::design_from_brief(&serde_json::from_value(brief).unwrap()).unwrap();
+    let leaves = project.design().groups.iter().find(|group| group.name == "Storage leaf").unwrap().id;
+    let outcome =
+        failed(&project, "adaptive", json!({"kind": "checkpoint"}), json!([{"group": leaves, "index": 0}]));
+    // Each of 8 nodes keeps one port of 49 GB/s. With 5+2, a byte arrives on it and 1.2 more cross it.
+    let seconds = 5.67e12 / (8.0 * 49.02e9 / 2.2);
+    assert!((outcome.worst_seconds.unwrap().0 / seconds - 1.0).abs() < 0.005, "{:?}", outcome.worst_seconds);
+}

@@ -32,13 +32,14 @@ fn two_to_one_drops_half_the_spines_and_uplinks() {
     assert!(comparison.parts.iter().all(|part| part.kind != PartKind::Server));
     let thinner = "Ethernet: 8 leaves (QFX5240-64OD) and 2 spines (QFX5240-64OD)";
     assert_eq!(comparison.options[1].fabrics[0], (Role::Compute, thinner.to_owned()));
-    // With one spine left of two, a leaf keeps half its uplinks. Losing a rail leaf is still worse.
+    // With one spine left of two, a leaf keeps half its uplinks. Losing a storage leaf is still worse:
+    // it leaves 8 nodes 178 GB/s for writes and their protection, of 256.
     assert!(
         comparison.options.iter().all(|own| own.worst.as_ref().unwrap()[1]
             .as_ref()
             .unwrap()
             .title
-            .starts_with("Rail leaf"))
+            .starts_with("Storage leaf"))
     );
 }
 
@@ -148,5 +149,28 @@ fn another_vendor_keeps_a_second_spine_and_equal_times_are_explained() {
     let comparison = compared(&forked(&forked(&example(), "Arista 7060X6"), "Compute at 2:1"));
     let worst_switch = comparison.options[1].worst.as_ref().unwrap()[1].as_ref().unwrap();
     assert!(!worst_switch.impact.halts, "{}", worst_switch.title);
-    assert!(comparison.notes.iter().any(|note| note.contains("Compute at 2:1. This traffic is limited")));
+    assert!(
+        comparison.notes.iter().any(|note| note.contains("Compute at 2:1 and Option A take the same times"))
+    );
+}
+
+#[test]
+fn a_fork_to_another_vendor_has_the_switches_that_the_wizard_would_choose() {
+    let wizard = |gpus: u32, family: &str| {
+        project(json!({"servers": [{"model": "dgx-h100", "gpus": gpus}], "switches": family}))
+    };
+    let models = |project: &Project| {
+        let design = project.each_option().pop().unwrap().1.design().clone();
+        let data = design.fabrics.iter().filter(|fabric| fabric.role != Role::Management);
+        data.flat_map(|fabric| design.switches(fabric.id))
+            .map(|(group, _)| group.model.clone())
+            .collect::<Vec<_>>()
+    };
+    for gpus in [64, 512] {
+        assert_eq!(
+            models(&forked(&wizard(gpus, "asterfusion"), "Juniper QFX")),
+            models(&wizard(gpus, "juniper")),
+            "{gpus}"
+        );
+    }
 }

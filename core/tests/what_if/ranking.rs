@@ -150,3 +150,21 @@ fn unlike_racks_and_ports_have_rows_and_names_of_their_own() {
     // The rack of switches cuts off all 32 GPUs, and with them the drives that they pool.
     assert!(rows[0].impact.sentence.starts_with("32 GPUs are stranded, and storage goes offline"));
 }
+
+#[test]
+fn with_paired_racks_no_network_rack_strands_a_gpu() {
+    let stranded = |paired_racks: bool| {
+        let mut project = example();
+        project.options[0].room.paired_racks = paired_racks;
+        let analysis = closplan_core::analyse(&project);
+        let ranking =
+            rank(&project, &analysis, &project.scenario(), Effort::Shortcuts, &mut |_, _| {}).unwrap();
+        ranking
+            .failures
+            .iter()
+            .filter(|row| row.title.contains("switch"))
+            .map(|row| row.impact.stranded_gpus)
+            .max()
+    };
+    assert_eq!([false, true].map(stranded), [Some(512), Some(0)]);
+}

@@ -28,13 +28,8 @@ fn model_and_count<'a>(form: &mut Form<'a>, project: &'a Project, figures: &Figu
     let options = models.into_iter().map(|model| (model.id.clone(), model.short_name())).collect();
     form.choice("Model", &group.model, options, move |id| Ok(change_model(project, group, &id)));
 
-    let recount = move |count: u32| {
-        Edit::PutGroup(Group {
-            count: Count::Pinned(count),
-            planned: group.planned.filter(|planned| *planned > count),
-            ..group.clone()
-        })
-    };
+    // The plan stays, for a user who looks at next year's count and then goes back.
+    let recount = move |count: u32| Edit::PutGroup(Group { count: Count::Pinned(count), ..group.clone() });
     let in_planes = design.fabric_of(group.id).is_some_and(|fabric| fabric.planes > 1);
     let label = if in_planes { "Count per plane" } else { "Count" };
     if matches!(model.kind, Kind::Switch | Kind::Storage) && group.ownership != Ownership::External {

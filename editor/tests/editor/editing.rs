@@ -201,3 +201,14 @@ fn terms_are_explained_only_where_a_word_starts_with_them() {
     );
     assert_eq!(explain("SuperPOD processors"), None);
 }
+
+#[test]
+fn a_plan_outlasts_a_look_at_the_grown_design() {
+    let servers = Selection::Groups(vec![group(&example(), "GPU servers")]);
+    let planned = set(&example(), &servers, "Plan for", "128");
+    for count in ["128", "200"] {
+        let grown = set(&planned, &servers, "Count", count);
+        assert!(!analyse(&grown).summary.has_errors());
+        assert_eq!(set(&grown, &servers, "Count", "64"), planned);
+    }
+}

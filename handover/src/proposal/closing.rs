@@ -1,9 +1,11 @@
 //! What is still open, how the build is accepted, and the link back to the design.
 
 use closplan_core::advise::{cliffs, departures, explain_assumption};
-use closplan_core::document::Project;
+use closplan_core::document::{Project, Scenario, TrafficKind};
 use closplan_core::finding::{Finding, Severity};
+use closplan_core::flow::simulate;
 use closplan_core::format::write_link;
+use closplan_core::review::PASSING_SHARE;
 use closplan_core::units::{counted, thousands};
 use maud::{Markup, html};
 
@@ -13,6 +15,9 @@ use crate::built::Built;
 
 /// A longer link is only clicked, since printed it would fill pages.
 const LONGEST_PRINTED: usize = 2_400;
+
+/// Beyond this, modelling an all-to-all would hold up the proposal.
+const MOST_GPUS_IN_ALL_TO_ALL: u32 = 16_384;
 
 const LIMITS: [&str; 3] = [
     "Hardware figures come from makers' and third parties' documents. Estimates are marked est.",
@@ -62,15 +67,36 @@ pub fn acceptance(facts: &Facts) -> Markup {
     html! {
         h3 { "Cabling" }
         p { "All " (links) " links are up at their speed, and each joins the two ports that the cable schedule names." }
+        (collectives(facts))
         @if let Some(plan) = &facts.review.plan {
             @for gate in &plan.gates {
                 h3 { "Storage at " (gate.percent) "% scale, with " (counted(gate.servers, "server", "servers")) }
-                (table(&["Measured with fio", "Predicted", "Passes at"], 3, gate.checks.iter().map(|own| cells![own.measure, own.predicted, own.passes])))
+                (table(&["With fio", "Predicted", "Passes at", "Measured"], 4, gate.checks.iter().map(|own| cells![own.measure, own.predicted, own.passes, ""])))
             }
             h3 { "Failure drills" }
             (table(&["Action", "Expected"], 2, plan.drills.iter().map(|own| cells![own.action, own.expected])))
             h3 { "Stop if" }
             (list(&plan.stop_criteria))
+        }
+    }
+}
+
+fn collectives(facts: &Facts) -> Markup {
+    let Built { project, analysis, .. } = *facts.built;
+    let row = |kind: TrafficKind| {
+        let job = simulate(project, analysis, &Scenario::of([kind])).ok()?.traffic.pop()?;
+        let rate =
+            job.bus_bytes_per_second.filter(|_| job.stranded == 0 && !analysis.summary.has_errors())?;
+        Some(cells![job.title, rate.to_string(), format!("{} or more", rate.scaled(PASSING_SHARE)), ""])
+    };
+    let all_to_all =
+        Some(TrafficKind::AllToAll).filter(|_| analysis.summary.figures.gpus <= MOST_GPUS_IN_ALL_TO_ALL);
+    let rows: Vec<_> = [TrafficKind::AllReduce].into_iter().chain(all_to_all).filter_map(row).collect();
+    html! {
+        @if !rows.is_empty() {
+            h3 { "Compute, with every GPU" }
+            p { "Run the collective library's own benchmark with its largest messages. The model leaves out latency, so small ones are slower." }
+            (table(&["Bus bandwidth", "Predicted", "Passes at", "Measured"], 4, rows))
         }
     }
 }

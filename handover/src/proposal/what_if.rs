@@ -3,7 +3,7 @@
 use closplan_core::document::{Project, Scenario, Variable};
 use closplan_core::flow::simulate;
 use closplan_core::units::{counted, thousands};
-use closplan_core::what_if::{Effort, MOST_COMPARED, Reading, Unit, breakage, compare, rank, sweep};
+use closplan_core::what_if::{Effort, MOST_COMPARED, Reading, Unit, breakage, rank, side_by_side, sweep};
 use closplan_editor::what_if::plots::{sweep_plot, usual_swept};
 use maud::{Markup, html};
 
@@ -11,7 +11,7 @@ use super::layout::{bar, cells, list, or_dash, remarked, table};
 use super::{Facts, charts};
 use crate::built::Built;
 
-/// Ranking, comparing and sweeping run the model many times, which beyond this many GPUs takes minutes.
+/// Ranking and sweeping run the model many times, which beyond this many GPUs takes minutes.
 const MOST_GPUS_STUDIED: u32 = 4_096;
 const MOST_FAILURES: usize = 10;
 
@@ -27,7 +27,8 @@ pub fn chapter(facts: &Facts) -> Option<Markup> {
             @if is_studied {
                 @for study in [failures(facts, healthy), options(facts, healthy), swept(facts)].into_iter().flatten() { (study) }
             } @else {
-                p.aside { "Above " (thousands(MOST_GPUS_STUDIED)) " GPUs the ranking of failures, the options and the sweep are not printed. The link at the end opens them." }
+                (options(facts, healthy).unwrap_or_default())
+                p.aside { "Above " (thousands(MOST_GPUS_STUDIED)) " GPUs the ranking of failures and the sweep are not printed. The link at the end opens them." }
             }
         }
     };
@@ -97,7 +98,7 @@ fn options(facts: &Facts, scenario: &Scenario) -> Option<Markup> {
         Some(project.each_option()).filter(|options| options.len() > 1)?;
     options[..=project.shown].rotate_right(1);
     options.truncate(MOST_COMPARED);
-    let columns = compare(&options, scenario, &mut |_, _| {}).ok()?.options;
+    let columns = side_by_side(&options, scenario, &mut |_, _| {}).ok()?.options;
     let heads: Vec<&str> =
         ["Figure"].into_iter().chain(columns.iter().map(|own| own.name.as_str())).collect();
     let readings = Reading::union(columns.iter().map(|own| &own.readings));
@@ -110,6 +111,11 @@ fn options(facts: &Facts, scenario: &Scenario) -> Option<Markup> {
         });
         cells![first.label].into_iter().chain(each).collect()
     });
+    let switches = columns.iter().map(|own| own.fabrics.first().map(|(_, words)| words.as_str()));
+    let switches = cells!["Switches of the first fabric"]
+        .into_iter()
+        .chain(switches.map(|words| html! { (or_dash(words)) }));
+    let rows = std::iter::once(switches.collect()).chain(rows);
     Some(html! {
         h3 { "The options side by side" }
         p { "All run the same workload. The first is the one that this proposal describes." }

@@ -101,3 +101,14 @@ fn a_proposal_for_a_design_with_errors_says_not_to_order_and_gives_no_times() {
     let proposal = text(Format::Proposal, &with_too_few_leaves());
     assert!(proposal.contains("Do not order from it.") && !proposal.contains("The worst single failures"));
 }
+
+#[test]
+fn the_acceptance_plan_tests_the_compute_fabric() {
+    let proposal = text(Format::Proposal, &example());
+    let plan = proposal.split_once("Compute, with every GPU").unwrap().1.split_once("</table>").unwrap().0;
+    // Eight ports of 50 GB/s, less 2% of headers, and four fifths of that.
+    assert!(
+        ["all-reduce", "392 GB/s", "314 GB/s or more", "All-to-all"].iter().all(|text| plan.contains(text)),
+        "{plan}"
+    );
+}

@@ -51,7 +51,13 @@ fn each_constraint_can_set_the_count() {
         assert_eq!(counts(&planned), [(nodes, constraint)], "{workload}");
         assert_eq!(planned.quantity("wekapod-nitro"), nodes);
         assert!(planned.built("Storage").working.0.concat().contains(&format!("*{nodes}")), "{workload}");
-        assert_eq!(reviewed(&planned).findings, [], "{workload}");
+        // Reads fill 15 nodes to 1,024 ÷ (15 × 71) = 96%.
+        let notes = Vec::from_iter((nodes == 15).then_some(closplan_core::finding::Code::NoHeadroom));
+        assert_eq!(
+            Vec::from_iter(reviewed(&planned).findings.iter().map(|own| own.code)),
+            notes,
+            "{workload}"
+        );
     }
 }
 

@@ -73,7 +73,10 @@ fn uplinks_that_are_too_narrow_are_named_and_widened() {
             .message
             .starts_with("Reads need 2.05 TB/s, and get 1.57 TB/s through the leaf uplinks")
     );
-    assert_eq!(mended(&planned, Code::PathTooNarrow), "Use 1:1");
+    let fix = only_finding(&planned, Code::PathTooNarrow).fix.unwrap();
+    assert_eq!(fix.label, "Use 1:1");
+    // All of the reads then reach the nodes, and fill them to 2,048 ÷ (29 × 71) = 99.5%.
+    assert_eq!(mended(&planned.edit(fix.edit), Code::NoHeadroom), "Use 20% headroom");
 }
 
 #[test]
