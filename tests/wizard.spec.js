@@ -84,3 +84,18 @@ test("a model of the user's own is edited, and travels with the link", async ({ 
   await expect(colleague.figure("checkpoint")).toHaveText("17.7 s");
   await profile.close();
 });
+
+test("a small design that grows gets all its missing tiers in one step", async ({ planner }) => {
+  await planner.wizard({ server: "dgx-h100", gpus: "64", switches: "asterfusion" });
+  await planner.card("GPU servers").click();
+  await planner.type("Count", "128");
+  await expect(planner.figure("storage")).toHaveText("Incomplete");
+  await planner.button("Add every missing tier").click();
+  await expect(planner.figure("storage")).toHaveText("1:1");
+  await planner.settled();
+  await expect(planner.advice.getByRole("img", { name: "error" })).toHaveCount(0);
+  // One leaf has 128 ports of 400G, so each rail still fits one.
+  await expect(planner.page.locator('[data-figure="compute"]')).toContainText("no spine joins the rails");
+  await planner.button("Undo").click();
+  await expect(planner.figure("storage")).toHaveText("Incomplete");
+});

@@ -3,7 +3,7 @@
 use closplan_core::bom::{Basis, Quote, Total};
 use closplan_core::catalog::{PartKind, Role};
 use closplan_core::document::Project;
-use closplan_core::finding::Subject;
+use closplan_core::finding::{Code, Subject};
 use closplan_core::flow::Outcome;
 use closplan_core::measure::FabricFigures;
 use closplan_core::units::{Money, Watts, counted, parameter_count, thousands};
@@ -109,9 +109,16 @@ fn ratio(key: &'static str, role: Role, project: &Project, summary: &Summary) ->
         };
         severity(left).partial_cmp(&severity(right)).unwrap_or(std::cmp::Ordering::Equal)
     });
+    let is_rail_only = |fabric: &FabricFigures| {
+        let mut findings = summary.findings.iter();
+        findings.any(|own| (own.code, own.subject) == (Code::RailOnly, Subject::Fabric(fabric.id)))
+    };
     let (value, detail) = match worst {
         None => (NO_VALUE.to_owned(), "no fabric yet".to_owned()),
         Some(fabric) if fabric.incomplete => (INCOMPLETE.to_owned(), "see findings".to_owned()),
+        Some(fabric) if role == Role::Compute && is_rail_only(fabric) => {
+            ("One tier".to_owned(), "no spine joins the rails".to_owned())
+        }
         Some(fabric) => (
             fabric.overall.map_or("One tier".to_owned(), |ratio| ratio.to_string()),
             format!(

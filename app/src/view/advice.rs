@@ -1,7 +1,7 @@
 //! The panel under the canvas: findings, growth, assumptions and departures.
 
 use closplan_core::advise::{departures, explain_assumption};
-use closplan_core::compose::template;
+use closplan_core::compose::{add_missing_tiers, template};
 use closplan_core::document::{Assumption, Edit};
 use closplan_core::finding::{Code, Finding, Fix, Severity, Subject};
 use closplan_editor::jobs::Job;
@@ -60,6 +60,14 @@ pub fn advice(state: State) -> AnyView {
             </button>
         }
     });
+    let lacks_tiers = move || {
+        let findings = findings.read();
+        let each =
+            findings.iter().filter(|own| matches!(own.code, Code::UnreachableHosts | Code::NeedsThirdTier));
+        each.filter(|own| own.fix.is_some()).count() > 1
+    };
+    let add_tiers =
+        move || button("Add every missing tier", move || state.fix(&add_missing_tiers(&state.project.get())));
     let is_tall = RwSignal::new(false);
     let rows = move || match topic.get() {
         Topic::Findings => list(
@@ -74,6 +82,7 @@ pub fn advice(state: State) -> AnyView {
         <section class="advice" class:tall=is_tall aria-label="Advice">
             <div class="topics">
                 {tabs}
+                <span class="all">{move || lacks_tiers().then(add_tiers)}</span>
                 <button type="button" class="resize" on:click=move |_| is_tall.set(!is_tall.get())>
                     {move || if is_tall.get() { "Show less" } else { "Show more" }}
                 </button>

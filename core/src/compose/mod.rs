@@ -20,6 +20,7 @@ pub use forks::{Fork, forks};
 pub(crate) use layouts::{Layout, layouts};
 pub use offers::{Offer, add_group, offers_between, offers_for};
 pub(crate) use repair::{add_backing, add_core, add_fabric, add_spines, manage, outgrow, separate_backend};
+pub use reshape::add_missing_tiers;
 pub(crate) use reshape::{is_free, retier, set_ratio, unpin_switches};
 pub use swap::swap_family;
 pub use templates::{Template, TemplateSource, template, templates};

@@ -47,6 +47,11 @@ pub(crate) fn is_free(design: &Design, group: &Group) -> bool {
     group.ownership == Ownership::Bought && own.all(|bundle| bundle.links.is_empty())
 }
 
+/// Adds every tier that the fabrics have outgrown, as one edit.
+pub fn add_missing_tiers(project: &Project) -> Edit {
+    retier(project, project)
+}
+
 /// Adds the tiers that a changed project needs, and drops a core that only the project before the change needed.
 pub(crate) fn retier(changed: &Project, before: &Project) -> Edit {
     let (catalog, provision) = (changed.catalog(), changed.provision());

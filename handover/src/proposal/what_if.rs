@@ -1,5 +1,6 @@
 //! Modelled times, and the answers of the What-if view.
 
+use closplan_core::catalog::Role;
 use closplan_core::document::{Project, Scenario, Variable};
 use closplan_core::flow::simulate;
 use closplan_core::units::{counted, thousands};
@@ -111,14 +112,14 @@ fn options(facts: &Facts, scenario: &Scenario) -> Option<Markup> {
         });
         cells![first.label].into_iter().chain(each).collect()
     });
-    let switches = columns.iter().map(|own| own.fabrics.first().map(|(_, words)| words.as_str()));
-    let switches = cells!["Switches of the first fabric"]
-        .into_iter()
-        .chain(switches.map(|words| html! { (or_dash(words)) }));
-    let rows = std::iter::once(switches.collect()).chain(rows);
+    let compute = columns.iter().flat_map(|column| {
+        let own = column.fabrics.iter().filter(|(role, _)| *role == Role::Compute);
+        own.map(|(_, switches)| html! { b { (column.name) } " has compute on " (switches) "." })
+    });
     Some(html! {
         h3 { "The options side by side" }
         p { "All run the same workload. The first is the one that this proposal describes." }
+        (list(compute))
         (table(&heads, 1, rows))
     })
 }
