@@ -13,6 +13,8 @@ use crate::text::{quoted, slug};
 
 /// How many switches of a group a device keeps links to. Two show every redundant path.
 const WIDTH: usize = 2;
+/// Above this many devices, the upper tiers keep one path.
+const MOST_NODES: usize = 32;
 /// With more groups of hosts, one of each is enough to send between.
 const FEW_GROUPS: usize = 3;
 const PLAIN_LINUX: (&str, &str) = ("linux", "eth");
@@ -20,7 +22,12 @@ const PLAIN_LINUX: (&str, &str) = ("linux", "eth");
 const STAND_IN: (&str, &str) = ("sonic-vs", "eth");
 
 pub fn write(built: &Built, settings: &Settings) -> Result<String, Refusal> {
-    let links = slice(built);
+    let is_small = |links: &Vec<&Link>| {
+        let nodes = links.iter().flat_map(|link| [link.lower, link.upper].map(device));
+        nodes.collect::<BTreeSet<_>>().len() <= MOST_NODES
+    };
+    let wider = [3, 2].into_iter().map(|wide_tiers| slice(built, wide_tiers)).find(is_small);
+    let links = wider.unwrap_or_else(|| slice(built, 1));
     if links.is_empty() {
         return Err(Refusal("No host is wired to a data fabric, so there is no lab to build.".into()));
     }
@@ -63,7 +70,7 @@ pub fn write(built: &Built, settings: &Settings) -> Result<String, Refusal> {
 }
 
 /// The first and the last host of each group, and one link to each switch that is kept above them.
-fn slice<'a>(built: &Built<'a>) -> Vec<&'a Link> {
+fn slice<'a>(built: &Built<'a>, mut wide_tiers: u32) -> Vec<&'a Link> {
     let hosts =
         built.analysis.map.groups.iter().enumerate().filter(|(group, _)| built.tier(*group).is_none());
     let each = if hosts.clone().count() > FEW_GROUPS { 1 } else { 2 };
@@ -81,8 +88,10 @@ fn slice<'a>(built: &Built<'a>) -> Vec<&'a Link> {
                 uppers.entry(device(link.upper)).or_insert(link);
             }
         }
+        let width = if wide_tiers > 0 { WIDTH } else { 1 };
+        wide_tiers = wide_tiers.saturating_sub(1);
         let chosen: Vec<&Link> =
-            choices.into_values().flat_map(|links| links.into_values().take(WIDTH)).collect();
+            choices.into_values().flat_map(|links| links.into_values().take(width)).collect();
         level = chosen.iter().map(|link| device(link.upper)).filter(|upper| reached.insert(*upper)).collect();
         kept.extend(chosen);
     }

@@ -14,6 +14,7 @@ const FILES: &[&str] = &[
     include_str!("../../templates/asterfusion-storage.json"),
     include_str!("../../templates/juniper-lab.json"),
     include_str!("../../templates/dgx-superpod.json"),
+    include_str!("../../templates/dgx-b200-superpod.json"),
     include_str!("../../templates/spectrum-x.json"),
     include_str!("../../templates/ocp-opg.json"),
     include_str!("../../templates/gaudi-three-ply.json"),

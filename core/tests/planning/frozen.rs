@@ -70,6 +70,8 @@ fn no_released_id_leaves_the_catalog() {
             "nic" => catalog.nic(id).is_some(),
             "protocol" => catalog.protocol(id).is_some(),
             "scheme" => catalog.scheme(id).is_some(),
+            "family" => catalog.family(id).is_some(),
+            "template" => closplan_core::compose::template(id).is_ok(),
             _ => catalog.port_names(id).is_some(),
         };
         assert!(exists, "{kind} {id}");

@@ -37,6 +37,7 @@ fn every_template_builds_simulates_and_fits_in_a_link() {
 fn templates_have_their_published_or_hand_counted_sizes() {
     let expected: &[(&str, Role, [u32; 3], [u32; 3])] = &[
         ("dgx-superpod", Compute, [32, 16, 0], [1016, 1024, 0]),
+        ("dgx-b200-superpod", Compute, [256, 256, 128], [8192, 8192, 8192]),
         ("ocp-opg", Compute, [4, 2, 0], [256, 128, 0]),
         ("ocp-opg", Frontend, [2, 1, 0], [64, 64, 0]),
         ("gaudi-three-ply", Compute, [3, 0, 0], [384, 0, 0]),
