@@ -4,6 +4,8 @@ use closplan_editor::canvas::{Gesture, Outcome, Point, Target};
 use closplan_editor::selection::Selection;
 use leptos::ev::{self, MouseEvent, PointerEvent, WheelEvent};
 use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+use web_sys::Element;
 
 use crate::state::State;
 
@@ -16,6 +18,15 @@ impl State {
         window_event_listener(ev::pointermove, move |event| self.drag(&event));
         window_event_listener(ev::pointerup, move |event| self.release(&event));
         window_event_listener(ev::pointercancel, move |_| self.gesture.set(None));
+        window_event_listener(ev::pointerup, move |event| _ = self.explain_tapped(&event));
+    }
+
+    /// A finger cannot hover, so a dotted name explains itself when it is tapped.
+    fn explain_tapped(self, event: &PointerEvent) -> Option<()> {
+        let target: Element = event.target().filter(|_| event.pointer_type() != "mouse")?.dyn_into().ok()?;
+        let name = target.closest("dt[title], th[title], label[title] > span:first-child").ok()??;
+        self.toast.set(name.closest("[title]").ok()??.get_attribute("title"));
+        Some(())
     }
 
     pub fn press(self, event: &PointerEvent, target: Target) {

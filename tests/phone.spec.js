@@ -1,0 +1,26 @@
+import { expect, test } from "./support/planner.js";
+
+const WIDTH = 390;
+
+test.use({ viewport: { width: WIDTH, height: 844 }, hasTouch: true });
+
+test("every view of a shared link fits a phone's width", async ({ planner, page }) => {
+  await planner.rename("Sent by chat");
+  const link = await planner.shareLink();
+  await page.goto("about:blank");
+  await planner.open(link);
+  await expect(page.getByLabel("Design name")).toHaveValue("Sent by chat");
+  await expect(planner.figure("gpus")).toBeInViewport();
+  for (const view of ["Design", "Storage", "Traffic", "What-if", "Racks", "BOM", "Cables"]) {
+    await planner.button(view, page.getByRole("navigation")).tap();
+    await planner.settled();
+    expect(await page.evaluate(() => document.documentElement.scrollWidth), view).toBeLessThanOrEqual(WIDTH);
+  }
+});
+
+test("a dotted name explains itself when it is tapped", async ({ planner, page }) => {
+  const name = planner.inspector.locator("dt[title]").first();
+  await name.tap();
+  await expect(page.locator(".toast")).toHaveText(await name.getAttribute("title"));
+  await expect(page.locator(".toast")).toBeInViewport({ ratio: 1 });
+});
