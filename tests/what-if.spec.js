@@ -111,6 +111,19 @@ test("A or B: forks side by side, with their parts and cables", async ({ planner
   await planner.expectCounts({ [COMPUTE_SPINE]: 4 });
 });
 
+test("A or B: a revision is held against the design as it was", async ({ planner }) => {
+  const view = whatIf(planner);
+  await planner.card("GPU servers").click();
+  await planner.type("Count", "72");
+  await planner.button("BOM").click();
+  await planner.button("What changed?").click();
+  await planner.button("As it was opened", view.settings).click();
+  await expect(view.region("Side by side").getByRole("columnheader")).toHaveText(["Figure", "As it was opened", "Option A"]);
+  await expect(planner.page.locator('[data-part="dgx-h100"] .reading')).toHaveText(["64", "72"]);
+  await expect(planner.page.locator('[data-part="dgx-h100"] .change').last()).toHaveText("+8");
+  await expect(planner.figure("gpus")).toHaveText("576");
+});
+
 test("how does it change: a sweep marks the cliff, and a point opens as an option", async ({ planner }) => {
   const view = whatIf(planner);
   await view.ask("How does it change?");

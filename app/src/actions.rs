@@ -130,8 +130,7 @@ impl State {
     pub fn show_breakage(self, edit: &Edit) {
         if self.edit(edit) {
             self.dialog.set(None);
-            self.question.set(Question::Break);
-            self.tab.set(Tab::WhatIf);
+            self.ask(Question::Break);
         }
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use closplan_core::document::Project;
 use closplan_core::format::{Stamp, write_bare_file};
 use closplan_core::json;
-use closplan_editor::library::{self, DESIGN_ENDING, Slot, Store, Unreadable, file_name};
+use closplan_editor::library::{self, DESIGN_ENDING, Slot, Store, Unreadable, Version, file_name};
 use leptos::ev;
 use leptos::prelude::*;
 
@@ -54,6 +54,12 @@ impl Saving {
 
     pub fn is_open(self, key: &str) -> bool {
         self.slot.read_value().as_ref().is_some_and(|slot| slot.key() == key)
+    }
+
+    /// The open design's earlier versions, newest first.
+    pub fn versions(self) -> Vec<Version> {
+        let slot = self.slot.read_value();
+        slot.as_ref().map_or(Vec::new(), |slot| library::versions(&BrowserStore::new(), slot.key()))
     }
 
     fn has_failed(self) -> bool {

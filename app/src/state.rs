@@ -159,6 +159,12 @@ impl State {
         self.chosen.set(selection);
     }
 
+    /// Goes to a question of the What-if view.
+    pub fn ask(self, question: Question) {
+        self.question.set(question);
+        self.tab.set(Tab::WhatIf);
+    }
+
     /// Makes an edit as one undo step, and saves the result.
     pub fn try_edit(self, edit: &Edit) -> Result<(), Refusal> {
         match edit {

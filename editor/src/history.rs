@@ -11,6 +11,7 @@ const MOST_STEPS: usize = 500;
 /// A project and the states before and after it.
 #[derive(Clone, Debug)]
 pub struct History {
+    opened: Arc<Project>,
     current: Arc<Project>,
     past: Vec<Arc<Project>>,
     future: Vec<Arc<Project>>,
@@ -18,7 +19,18 @@ pub struct History {
 
 impl History {
     pub fn new(project: Project) -> Self {
-        Self { current: Arc::new(project), past: Vec::new(), future: Vec::new() }
+        let opened = Arc::new(project);
+        Self { current: Arc::clone(&opened), opened, past: Vec::new(), future: Vec::new() }
+    }
+
+    /// The project before any of its edits.
+    pub fn opened(&self) -> &Arc<Project> {
+        &self.opened
+    }
+
+    /// The states that undo leads to, the latest first.
+    pub fn past(&self) -> impl Iterator<Item = &Arc<Project>> {
+        self.past.iter().rev()
     }
 
     pub fn project(&self) -> &Arc<Project> {

@@ -29,6 +29,8 @@ pub enum Edit {
     SetQuestions(Box<Questions>),
     /// Adds an option after the others. The same one stays shown.
     AddOption(Box<Design>),
+    /// The same, before the others.
+    AddFirstOption(Box<Design>),
     ShowOption(usize),
     RenameOption(usize, String),
     RemoveOption(usize),
@@ -94,6 +96,11 @@ fn change(project: &mut Project, edit: &Edit) {
         Edit::SetScenarios(scenarios) => project.scenarios.clone_from(scenarios),
         Edit::SetQuestions(questions) => project.questions.clone_from(questions),
         Edit::AddOption(design) => project.options.push(Design::clone(design)),
+        Edit::AddFirstOption(design) => {
+            keep_names(project, 0);
+            project.options.insert(0, Design::clone(design));
+            project.shown += 1;
+        }
         Edit::ShowOption(index) => project.shown = *index,
         Edit::RenameOption(index, name) => {
             project
@@ -118,12 +125,16 @@ fn remove_option(project: &mut Project, index: usize) {
     if index >= project.options.len() {
         return;
     }
-    // Those after it keep the names that their places gave them.
-    for later in index + 1..project.options.len() {
-        project.options[later].name = Some(project.option_name(later));
-    }
+    keep_names(project, index + 1);
     project.options.remove(index);
     project.shown = project.shown.saturating_sub(usize::from(project.shown >= index));
+}
+
+/// Options that are about to move keep the names that their places gave them.
+fn keep_names(project: &mut Project, first: usize) {
+    for index in first..project.options.len() {
+        project.options[index].name = Some(project.option_name(index));
+    }
 }
 
 impl Design {
@@ -161,6 +172,7 @@ impl Design {
             | Edit::SetScenarios(_)
             | Edit::SetQuestions(_)
             | Edit::AddOption(_)
+            | Edit::AddFirstOption(_)
             | Edit::ShowOption(_)
             | Edit::RenameOption(..)
             | Edit::RemoveOption(_)

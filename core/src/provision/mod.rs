@@ -98,7 +98,7 @@ impl Provision {
     }
 
     /// The design with every automatic count of nodes pinned, and with room for what planned servers will take.
-    pub(crate) fn pin(&self, design: &Design) -> Design {
+    pub fn pin(&self, design: &Design) -> Design {
         let mut design = design.clone();
         for group in &mut design.groups {
             if let Some(provided) = self.group(group.id) {

@@ -3,6 +3,7 @@
 pub mod edits;
 mod plot;
 pub mod plots;
+pub mod revisions;
 
 pub use plot::{Axis, Dot, Plot, Style};
 

@@ -4,6 +4,7 @@ mod canvas;
 mod editing;
 mod library;
 mod pricing;
+mod revisions;
 mod scenarios;
 mod storage;
 mod what_if;

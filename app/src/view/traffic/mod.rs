@@ -18,7 +18,7 @@ use leptos::prelude::*;
 
 use super::button;
 use super::progress::progress;
-use crate::state::{State, Tab};
+use crate::state::State;
 
 pub fn traffic(state: State) -> AnyView {
     let exploring = state.results.exploring;
@@ -41,10 +41,7 @@ pub fn traffic(state: State) -> AnyView {
     };
     let damage = move || {
         let failures = Some(scenario.read().failures.len() as u32).filter(|failures| *failures > 0)?;
-        let show = move || {
-            state.question.set(Question::Break);
-            state.tab.set(Tab::WhatIf);
-        };
+        let show = move || state.ask(Question::Break);
         let message = format!(
             "This scenario has {}. The headline figures are for the design with none.",
             counted(failures, "failure", "failures")

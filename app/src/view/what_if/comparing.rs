@@ -10,6 +10,7 @@ use leptos::prelude::*;
 
 use super::options::{fork_buttons, options};
 use super::ranking::severity;
+use super::revisions::revisions;
 use super::{Answer, Page, action, columns, header, heading, notes, reading_cell, traffic_settings};
 use crate::state::{State, Tab};
 use crate::view::advice::mark;
@@ -35,6 +36,7 @@ pub fn page(state: State, answer: Answer, compared: Memo<Vec<usize>>, aside: RwS
         {heading("Options", "Up to four are compared, under one workload.")}
         {options(state, compared, aside)}
         {fork_buttons(state, compared)}
+        {revisions(state, aside)}
         {traffic_settings(state)}
     };
     Page { found: found.into_any(), settings: settings.into_any() }
@@ -87,7 +89,7 @@ fn figures(state: State, comparison: &Comparison, compared: Memo<Vec<usize>>) ->
     let title = if options.len() > 1 {
         "Side by side, each against the first"
     } else {
-        "There is one option so far. Fork it, under Options, to compare."
+        "There is one option so far. Under Options, fork it or compare it with an earlier state."
     };
     view! {
         <section class="panel compared" aria-label="Side by side">

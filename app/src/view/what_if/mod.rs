@@ -5,6 +5,7 @@ mod comparing;
 mod options;
 mod plot;
 mod ranking;
+mod revisions;
 mod sampling;
 mod searching;
 mod sweeping;

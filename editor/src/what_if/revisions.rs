@@ -1,0 +1,37 @@
+//! The design as it was earlier, as an option to hold today's against.
+
+use closplan_core::Refusal;
+use closplan_core::document::{Design, Edit, Project, unused_name};
+
+/// The earlier state of the option that is shown now, if its hardware or its workload was another.
+fn earlier_design(project: &Project, earlier: &Project) -> Option<Design> {
+    let name = project.option_name(project.shown);
+    let namesake = (0..earlier.options.len()).find(|index| earlier.option_name(*index) == name);
+    let then = Project { shown: namesake.unwrap_or(earlier.shown), ..earlier.clone() };
+    if then.workload != project.workload {
+        // Options share today's workload, which would size its storage anew.
+        return Some(then.provision().pin(then.design()));
+    }
+    let ordered = |design: &Design| {
+        let (positions, assumptions) = Default::default();
+        Design { name: None, positions, assumptions, ..design.clone() }
+    };
+    (ordered(then.design()) != ordered(project.design())).then(|| then.design().clone())
+}
+
+/// Whether there is anything to compare.
+pub fn differs(project: &Project, earlier: &Project) -> bool {
+    earlier_design(project, earlier).is_some()
+}
+
+/// Makes it the first option, since every comparison starts from that one.
+pub fn compare_with(project: &Project, earlier: &Project, name: &str) -> Result<Edit, Refusal> {
+    let design = earlier_design(project, earlier)
+        .ok_or_else(|| Refusal("The hardware and the workload were the same then.".to_owned()))?;
+    let taken: Vec<String> = (0..project.options.len()).map(|index| project.option_name(index)).collect();
+    let design = Design { name: Some(unused_name(name, taken.iter())), ..design };
+    let is_gone = |id: &String| project.models.iter().all(|model| model.id != *id);
+    let models = earlier.models.iter().filter(|model| is_gone(&model.id));
+    let restored = models.map(|model| Edit::PutModel(Box::new(model.clone())));
+    Ok(Edit::Batch(restored.chain([Edit::AddFirstOption(Box::new(design))]).collect()))
+}
