@@ -3,7 +3,7 @@
 use super::draft::Draft;
 use super::network::{Built, Network};
 use crate::catalog::{Catalog, Family};
-use crate::document::{Bundle, Count, Design, FabricId, GroupId, Project, Tier};
+use crate::document::{Bundle, Count, Design, Edit, FabricId, GroupId, Project, Tier};
 use crate::finding::Severity;
 use crate::size::{Wiring, size};
 use crate::units::Gbps;
@@ -38,11 +38,14 @@ pub(super) fn economise(draft: &mut Draft, fabric: FabricId, family: &Family) {
 fn keep_two_tiers(draft: &mut Draft, fabric: FabricId, family: &Family) {
     let (leaves, spines) = (draft.tier(fabric, Tier::Leaf), draft.tier(fabric, Tier::Spine));
     let Some(role) = draft.design.fabric(fabric).map(|own| own.role) else { return };
-    if !size(draft.catalog, &draft.design).outgrown.iter().any(|id| spines.contains(id)) {
+    // A core that the old switches needed would hide that others need none.
+    let mut flat = draft.clone();
+    draft.tier(fabric, Tier::Core).into_iter().for_each(|id| flat.apply(Edit::RemoveGroup(id)));
+    if !size(draft.catalog, &flat.design).outgrown.iter().any(|id| spines.contains(id)) {
         return;
     }
     let all = [&leaves[..], &spines].concat();
-    let trials = [&spines, &all]
+    let mut trials = [&spines, &all]
         .into_iter()
         .flat_map(|groups| family.spines(role).iter().map(move |model| (groups, model)));
     let before = outcome(draft.catalog, &draft.design, fabric);
@@ -50,8 +53,11 @@ fn keep_two_tiers(draft: &mut Draft, fabric: FabricId, family: &Family) {
         let after = outcome(draft.catalog, design, fabric);
         after.is_sound && before.host_speeds == after.host_speeds
     };
-    let found = trials.map(|(groups, model)| with_model(&draft.design, groups, model)).find(is_as_fast);
-    draft.design = found.unwrap_or_else(|| draft.design.clone());
+    if let Some((groups, model)) =
+        trials.find(|(groups, model)| is_as_fast(&with_model(&flat.design, groups, model)))
+    {
+        draft.design = with_model(&draft.design, groups, model);
+    }
 }
 
 /// Gives each group the family's smallest switch that changes no count and no speed.

@@ -171,6 +171,9 @@ fn converge(project: &Project) -> Result<Edit, Refusal> {
     let [compute, storage] = [Role::Compute, Role::Storage].map(|role| design.carriers(role).next());
     let (compute, storage) =
         compute.zip(storage).ok_or_else(|| Refusal("The design needs both fabrics.".to_owned()))?;
+    if let Some(edit) = share_one_switch(project, compute, storage) {
+        return Ok(edit);
+    }
     let mut draft = Draft::new(catalog, design);
     let mut models: Vec<String> = design.switches(compute.id).map(|(group, _)| group.model.clone()).collect();
     let family = catalog
@@ -203,6 +206,25 @@ fn converge(project: &Project) -> Result<Edit, Refusal> {
     add_spines(catalog, &draft.design, compute).into_iter().for_each(|fix| draft.apply(fix.edit));
     draft.apply(Edit::ClearPositions);
     Ok(draft.finish())
+}
+
+/// Where compute is one switch with ports to spare, the storage fabric's hosts join it and no spine is needed.
+fn share_one_switch(project: &Project, compute: &Fabric, storage: &Fabric) -> Option<Edit> {
+    let (catalog, design) = (project.catalog(), project.design());
+    let mut draft = Draft::new(catalog, design);
+    let &[leaf] = &draft.tier(compute.id, Tier::Leaf)[..] else { return None };
+    for bundle in design.bundles_on(storage.id).filter(|own| own.ports.is_some()) {
+        draft.apply(Edit::RemoveBundle(bundle.id));
+        draft.link(bundle.from, leaf, bundle.ports);
+    }
+    design.switches(storage.id).for_each(|(group, _)| draft.apply(Edit::RemoveGroup(group.id)));
+    draft.apply(Edit::ClearPositions);
+    let edit = draft.finish();
+    let shared = apply(project, &edit).ok()?;
+    let pinned = shared.provision().pin(shared.design());
+    let is_alone = pinned.switches(compute.id).count() == 1
+        && size(catalog, &pinned).groups[pinned.index_of(leaf)].devices() == 1;
+    (is_alone && first_error(&shared).is_none()).then_some(edit)
 }
 
 /// Moves the storage ports off the compute fabric, onto a new one of the same switches.

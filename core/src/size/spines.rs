@@ -268,8 +268,12 @@ fn even_count(feeds: &[Feed], room: &Room, range: RangeInclusive<u32>) -> Option
             feeds.iter().all(acceptable) && room.holds(&load(feeds, &uplinks(), spines))
         })
     };
+    // A want that was itself rounded up to meet the ratio is not worth more spines, if a third more avoids them.
+    let is_near = |feed: &Feed, want: u32, uplinks: u32| {
+        !feed.exact && !feed.pinned && (want..=want + want / 3).contains(&uplinks)
+    };
     // Doubling the spines to spare a few uplinks would be no bargain.
-    search(2 * least - 1, &|_, want, uplinks| uplinks == want)
+    search(2 * least - 1, &|feed, want, uplinks| uplinks == want || is_near(feed, want, uplinks))
         .or_else(|| {
             search(most, &|feed, want, uplinks| uplinks == want || (uplinks > want && !feed.is_rigid(want)))
         })

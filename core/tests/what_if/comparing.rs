@@ -174,3 +174,50 @@ fn a_fork_to_another_vendor_has_the_switches_that_the_wizard_would_choose() {
         );
     }
 }
+
+fn switch_counts(project: &Project, role: Role) -> Vec<(String, u32)> {
+    let (design, analysis) = (project.design(), analyse(project));
+    let switches = design.switches(design.carriers(role).next().unwrap().id);
+    let count = |group: &Group| {
+        analysis.map.groups[design.groups.iter().position(|own| own.id == group.id).unwrap()].count()
+    };
+    switches.map(|(group, _)| (group.model.clone(), count(group))).collect()
+}
+
+#[test]
+fn a_fork_drops_a_storage_core_that_the_familys_larger_switch_does_not_need() {
+    let start = closplan_core::compose::template("dgx-b200-superpod").unwrap().project().unwrap();
+    let start = Project {
+        workload: serde_json::from_value(json!({"read_bytes_per_second_per_gpu": 4e9})).unwrap(),
+        ..start
+    };
+    let start = apply(&start, &closplan_core::compose::add_missing_tiers(&start)).unwrap();
+    let ethernet = Project { shown: 1, ..forked(&start, "NVIDIA Spectrum-X Ethernet") };
+    let has_core = |project: &Project| {
+        let fabric = project.design().carriers(Role::Storage).next().unwrap().id;
+        project.design().switches(fabric).any(|(_, own)| own.tier == closplan_core::document::Tier::Core)
+    };
+    // 2,048 server ports fill 64 QM9700 leaves, which is all that such a spine reaches. An SN5600 reaches 128.
+    assert_eq!((has_core(&start), has_core(&ethernet)), (true, false));
+}
+
+#[test]
+fn a_cluster_on_one_switch_converges_on_that_switch() {
+    let start = project(json!({"servers": [{"model": "dgx-h100", "gpus": 64}], "switches": "asterfusion"}));
+    let converged = Project { shown: 1, ..forked(&start, "Converged storage") }.shown_alone();
+    // 64 compute and 16 storage ports of 400G take 40 of its 64 cages.
+    assert_eq!(switch_counts(&converged, Role::Storage), [("cx864e-n".to_owned(), 1)]);
+    assert!(!analyse(&converged).summary.has_errors());
+    let split = Project { shown: 1, ..forked(&converged, "Split storage") };
+    assert_eq!(switch_counts(&split, Role::Compute), [("cx864e-n".to_owned(), 1)]);
+}
+
+#[test]
+fn a_thinner_ratio_rounds_its_uplinks_up_before_it_adds_spines() {
+    let start = project(json!({"servers": [{"model": "dgx-h100", "gpus": 512}], "switches": "juniper"}));
+    // 64 × 400G down asks for 7 × 800G up at 5:1, and 6 at 6:1. Eight stripe over Juniper's four spines.
+    for ratio in [5.0, 6.0] {
+        let thinner = start.with_design(Fork::Ratio(Ratio(ratio)).design(&start).unwrap());
+        assert_eq!(switch_counts(&thinner, Role::Compute)[1].1, 4, "{ratio}");
+    }
+}
