@@ -33,6 +33,7 @@ pub struct Change {
 
 const SMALL_BLOCKS: &str = "Small blocks show IOPS, and not the most bandwidth.";
 const QUEUED: &str = "Many reads were in flight, so this includes queueing.";
+const UNLOADED: &str = "Few reads were in flight, so the nodes can do more than this.";
 
 pub fn changes(project: &Project, report: &Report, reading: Reading) -> Vec<Change> {
     let (workload, provision) = (&project.workload, project.provision());
@@ -73,8 +74,12 @@ pub fn changes(project: &Project, report: &Report, reading: Reading) -> Vec<Chan
             workload.random_iops_per_gpu,
         ),
     };
-    let operations = report.iops().map(|all| {
-        let each = Iops(all.0 / f64::from(divisor));
+    // By Little's law, from how many were in flight on each client.
+    let is_queued = |reads: closplan_core::fio::Measurement| {
+        Some(reads.iops.0 * reads.latency()?.0 / f64::from(report.clients) > 2.0)
+    };
+    let operations = report.busy_reads().map(|reads| {
+        let each = Iops(reads.iops.0 / f64::from(divisor));
         let (label, before) = (
             if of_nodes { "IOPS of a node" } else { "Random IOPS of a GPU" },
             iops.map(|iops| iops.to_string()),
@@ -84,14 +89,13 @@ pub fn changes(project: &Project, report: &Report, reading: Reading) -> Vec<Chan
             label,
             before: or_none(before),
             after: each.to_string(),
-            doubt: None,
+            doubt: (of_nodes && is_queued(reads) == Some(false)).then_some(UNLOADED),
             value: each.0,
         }
     });
     let latency = report.idle_reads().zip(node).and_then(|(reads, node)| {
         let time = reads.latency()?;
-        // By Little's law, this many were in flight on each client.
-        let doubt = (reads.iops.0 * time.0 / f64::from(report.clients) > 2.0).then_some(QUEUED);
+        let doubt = is_queued(reads)?.then_some(QUEUED);
         let before = or_none(node.measured_latency.map(|time| time.to_string()));
         Some(Change {
             measure: Measure::Latency,

@@ -136,7 +136,7 @@ pub fn storage(bytes: &[u8]) -> bool {
 }
 
 pub fn fio(bytes: &[u8]) -> bool {
-    read_fio(bytes).map(|report| (report.read(), report.write(), report.iops())).is_ok()
+    read_fio(bytes).map(|report| (report.read(), report.write(), report.busy_reads())).is_ok()
 }
 
 pub fn prices(bytes: &[u8]) -> bool {

@@ -112,9 +112,9 @@ impl Report {
         best(self.groups.iter().filter_map(|group| group.write), |writes| writes.rate.0)
     }
 
-    /// The most small reads a second.
-    pub fn iops(&self) -> Option<Iops> {
-        best(self.reads().filter(Measurement::is_small), |reads| reads.iops.0).map(|reads| reads.iops)
+    /// The small reads with the most operations a second.
+    pub fn busy_reads(&self) -> Option<Measurement> {
+        best(self.reads().filter(Measurement::is_small), |reads| reads.iops.0)
     }
 
     /// The small reads that were quickest, and so nearest to no load.

@@ -20,6 +20,8 @@ pub(super) struct Latency<'a> {
     trip: Trip,
     media: Seconds,
     media_basis: String,
+    /// Under 1 where a measured read took less than the protocol's estimate alone.
+    protocol_share: f64,
     /// How busy the nodes are with what the job does all the time.
     pub node_load: f64,
     link_load: f64,
@@ -57,14 +59,19 @@ impl<'a> Latency<'a> {
             trip: Trip::of(context)?,
             media: usual.value,
             media_basis: usual.note.clone().unwrap_or_default(),
+            protocol_share: 1.0,
             node_load: expected * bandwidth.max(if iops > 0.0 { demand.iops.0 / iops } else { 0.0 }),
             link_load: link_load(context, path, 1.0),
         };
         if let Some(given) = context.design.access.media_seconds {
             (latency.media, latency.media_basis) = (given, "Entered for this design".to_owned());
         } else if let Some(measured) = serving().find_map(|group| group.node.measured_latency) {
-            let others = latency.network(&provision.link) + provision.link.latency.value;
-            latency.media = Seconds((measured.0 - others.0).max(0.0));
+            let (left, protocol) =
+                ((measured.0 - latency.network(&provision.link).0).max(0.0), provision.link.latency.value.0);
+            if left < protocol && context.design.access.protocol_seconds.is_none() {
+                latency.protocol_share = left / protocol;
+            }
+            latency.media = Seconds((left - protocol).max(0.0));
             latency.media_basis = format!("What the other parts leave of a measured {measured}");
         }
         Some(latency)
@@ -105,13 +112,17 @@ impl<'a> Latency<'a> {
             + self.serialization(link, self.context.project.workload.io_bytes)
     }
 
+    fn protocol(&self, link: &Link) -> Seconds {
+        Seconds(link.latency.value.0 * self.protocol_share)
+    }
+
     pub fn idle(&self, link: &Link) -> Seconds {
-        self.network(link) + link.latency.value + self.media
+        self.network(link) + self.protocol(link) + self.media
     }
 
     /// The protocol's time is taken to be half at each end.
     fn queues(&self, link: &Link, node_load: f64) -> [Queue; 3] {
-        let (demand, half) = (&self.context.provision.demand, Seconds(link.latency.value.0 / 2.0));
+        let (demand, half) = (&self.context.provision.demand, Seconds(self.protocol(link).0 / 2.0));
         let each = demand.read.0.max(demand.steady.0) * self.context.expected()
             / f64::from(self.context.servers().0);
         let packet = Bytes(f64::from(link.protocol.tcp.map_or(USUAL_PAYLOAD, |tcp| tcp.payload_bytes)));
@@ -168,9 +179,13 @@ impl<'a> Latency<'a> {
             .add("cable_seconds", "Cable", self.cable())
             .step(format!("{} each way, at 4.9 ns a metre", trip.cable));
         section
-            .add("protocol_seconds", "Protocol", link.latency.value)
+            .add("protocol_seconds", "Protocol", self.protocol(link))
             .estimate(true)
-            .steps(link.latency.note.clone());
+            .steps(link.latency.note.clone())
+            .steps(
+                (self.protocol_share < 1.0)
+                    .then(|| format!("Cut from {}, to fit in the measured time", link.latency.value)),
+            );
         section.add("media_seconds", "Media", self.media).estimate(true).step(&self.media_basis);
         section
             .add("idle_read_seconds", "A read in all", self.idle(link))
@@ -181,7 +196,7 @@ impl<'a> Latency<'a> {
             .add(
                 "idle_write_seconds",
                 "A write in all",
-                self.network(link) + link.latency.value + drive.value,
+                self.network(link) + self.protocol(link) + drive.value,
             )
             .estimate(true)
             .step(format!(

@@ -100,3 +100,13 @@ fn a_run_sets_each_gpus_demand() {
         (Some(ByteRate(1e9)), Some(ByteRate(5e9)), Some(Iops(250e3)))
     );
 }
+
+#[test]
+fn reads_one_at_a_time_show_latency_and_not_a_nodes_iops() {
+    let text = r#"{"fio version": "fio-3.33", "jobs": [
+        {"read": {"bw_bytes": 4e6, "iops": 1000, "clat_ns": {"mean": 1e6}}}]}"#;
+    let (project, report) = (example(), read_fio(text.as_bytes()).unwrap());
+    let mut offered = changes(&project, &report, Reading::Nodes(group(&project, "Storage"), 8));
+    offered.retain(|change| change.doubt.is_none());
+    assert_eq!(offered.iter().map(|change| change.measure).collect::<Vec<_>>(), [Measure::Latency]);
+}

@@ -46,7 +46,7 @@ fn jobs_of_a_group_add_up_and_keep_the_worst_percentile() {
     let report = read(&document("jobs", &[reader(8_192_000), slower]));
     let reads = report.read().unwrap();
     assert_eq!(
-        (reads.rate, report.iops(), report.write()),
+        (reads.rate, report.busy_reads().map(|reads| reads.iops), report.write()),
         (ByteRate(12_288_000.0), Some(Iops(3000.0)), None)
     );
     assert_close(reads.percentiles[2].unwrap().0, 900e-6);
@@ -61,7 +61,7 @@ fn groups_that_ran_in_turn_are_not_added() {
     let report = read(&document("jobs", &jobs));
     assert_eq!([report.read(), report.write()].map(|way| way.unwrap().rate.0), [1_073_741_824.0; 2]);
     // The large reads made more operations, but they are not small ones.
-    assert_eq!(report.iops(), Some(Iops(1000.0)));
+    assert_eq!(report.busy_reads().map(|reads| reads.iops), Some(Iops(1000.0)));
     assert_close(report.idle_reads().unwrap().latency().unwrap().0, 100e-6);
 }
 

@@ -194,6 +194,19 @@ fn the_latency_budget_adds_up_and_queueing_makes_the_tail() {
 }
 
 #[test]
+fn a_measured_latency_stands_whether_the_protocols_estimate_is_shorter_or_longer() {
+    // WEKA's protocol is put at 53 µs.
+    for measured in [200e-6, 30e-6] {
+        let storage = json!({"measured": {"origin": "fio", "latency_seconds": measured}});
+        let planned = plan(json!({
+            "servers": [{"model": "dgx-h100", "count": 8}],
+            "storage": [{"model": "wekapod-nitro", "count": 8, "storage": storage}]
+        }));
+        assert_close(figure(&reviewed(&planned).sections, "idle_read_seconds"), measured);
+    }
+}
+
+#[test]
 fn a_first_token_waits_for_its_reads_in_turn() {
     let workload = json!({"purpose": "inference", "batch_bytes": 1e9, "dependent_reads": 10});
     let figures = reviewed(&example(json!(8), workload, json!({}))).sections;
