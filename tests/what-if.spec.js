@@ -117,11 +117,16 @@ test("A or B: a revision is held against the design as it was", async ({ planner
   await planner.type("Count", "72");
   await planner.button("BOM").click();
   await planner.button("What changed?").click();
-  await planner.button("As it was opened", view.settings).click();
-  await expect(view.region("Side by side").getByRole("columnheader")).toHaveText(["Figure", "As it was opened", "Option A"]);
+  await expect(view.region("Side by side").getByRole("columnheader")).toHaveText(["Figure", "Earlier", "Option A"]);
   await expect(planner.page.locator('[data-part="dgx-h100"] .reading')).toHaveText(["64", "72"]);
   await expect(planner.page.locator('[data-part="dgx-h100"] .change').last()).toHaveText("+8");
   await expect(planner.figure("gpus")).toHaveText("576");
+
+  await planner.button("Design").click();
+  await planner.setServers(80);
+  await planner.button("What-if").click();
+  await planner.button("Before the last change", view.settings).click();
+  await expect(planner.page.locator('[data-part="dgx-h100"] .reading')).toHaveText(["72", "80"]);
 });
 
 test("how does it change: a sweep marks the cliff, and a point opens as an option", async ({ planner }) => {

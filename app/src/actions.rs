@@ -8,6 +8,7 @@ use closplan_editor::forms::customise;
 use closplan_editor::selection::Selection;
 use closplan_editor::what_if::Question;
 use closplan_editor::what_if::edits::{fail, fail_next};
+use closplan_editor::what_if::revisions::compare_with;
 use leptos::prelude::*;
 
 use crate::browser;
@@ -132,6 +133,15 @@ impl State {
             self.dialog.set(None);
             self.ask(Question::Break);
         }
+    }
+
+    /// Compares the design with itself as it was opened. With no change since, the page lists the saved versions.
+    pub fn show_changes(self) {
+        let opened = self.history.read_untracked().opened().clone();
+        if let Ok(edit) = compare_with(&self.project.get_untracked(), &opened) {
+            self.edit(&edit);
+        }
+        self.ask(Question::Compare);
     }
 
     pub fn tidy(self) {

@@ -6,7 +6,7 @@ use closplan_core::document::Project;
 use closplan_core::format::write_bare_file;
 use closplan_core::json;
 use closplan_editor::jobs::{self, Answer, Job};
-use closplan_editor::library::{DESIGN_ENDING, file_name};
+use closplan_editor::library::{DESIGN_ENDING, file_name, option_file_name};
 use closplan_editor::pricing;
 use js_sys::{Array, Uint8Array};
 use leptos::prelude::*;
@@ -49,11 +49,11 @@ impl State {
             &project.terms,
             &project.prices.clone().unwrap_or_default(),
         );
-        browser::download_text(&file_name(&project, "-bom.csv"), &quote.to_csv(project.design()));
+        browser::download_text(&option_file_name(&project, "-bom.csv"), &quote.to_csv(project.design()));
     }
 
     pub fn download_cables(self) {
-        self.download_table(self.project.get_untracked().shown_alone(), Job::CablesFile);
+        self.download_table(Project::clone(&self.project.get_untracked()), Job::CablesFile);
     }
 
     pub fn download_table(self, project: Project, job: Job) {
@@ -86,7 +86,7 @@ impl State {
     /// `ending` follows the design's name. A PNG is drawn from the SVG that the request gives.
     pub fn download_written(self, request: Request, ending: &'static str) {
         let project = self.for_spreadsheets();
-        let name = file_name(&project, ending);
+        let name = option_file_name(&project, ending);
         self.toast.set(Some(format!("Writing {name}…")));
         ask_sheets(&project, &request, &[], move |reply| match reply.dyn_into::<Uint8Array>() {
             Ok(bytes) => spawn_local(async move {

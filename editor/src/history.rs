@@ -69,12 +69,13 @@ impl History {
     }
 }
 
-/// A name that starts with the GPU count, as the wizard's does, follows it. It heads the proposal.
+/// A name that starts with the shown option's GPU count, as the wizard's does, follows it. It heads the proposal.
 fn recounted(before: &Project, after: Project) -> Project {
     let [old, new] = [before, &after].map(|own| own.design().gpus(own.catalog()));
-    let is_same_design = before.name == after.name && before.options.len() == 1 && after.options.len() == 1;
-    let rest =
-        after.name.strip_prefix(&format!("{} ", thousands(old))).filter(|_| is_same_design && old != new);
+    let rest = after
+        .name
+        .strip_prefix(&format!("{} ", thousands(old)))
+        .filter(|_| before.name == after.name && old != new);
     let renamed =
         rest.and_then(|rest| apply(&after, &Edit::Rename(format!("{} {rest}", thousands(new)))).ok());
     renamed.unwrap_or(after)

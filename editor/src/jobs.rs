@@ -14,7 +14,7 @@ use closplan_core::what_if::cable_changes_csv;
 use closplan_core::{Analysis, Refusal, Summary, analyse, json};
 use serde::{Deserialize, Serialize};
 
-use crate::library::{DESIGN_ENDING, file_name};
+use crate::library::{DESIGN_ENDING, file_name, option_file_name};
 use crate::what_if::{Question, Study};
 
 pub const CABLES_PER_PAGE: u32 = 200;
@@ -126,7 +126,9 @@ impl Engine {
                     Some(from(first)).filter(|page| !page.rows.is_empty()).unwrap_or_else(|| from(0)),
                 )
             }
-            Job::CablesFile => file("-cables.csv", cables_csv(design, analysis())),
+            Job::CablesFile => {
+                Answer::File(option_file_name(project, "-cables.csv"), cables_csv(design, analysis()))
+            }
             Job::Explore => {
                 Answer::Explored(explore(project, analysis(), &project.scenario(), true, &mut |done| {
                     watch(done, None)

@@ -6,7 +6,6 @@ use closplan_core::document::Edit;
 use closplan_core::units::{Money, thousands, trimmed};
 use closplan_editor::forms::{OWN_PRICE, Topic, add_line, remove_line};
 use closplan_editor::parts::{Column, Grouping, Order, Row, Section, amount, costs, sections};
-use closplan_editor::what_if::Question;
 use leptos::prelude::*;
 
 use super::form::{cell, form};
@@ -66,7 +65,7 @@ pub fn parts(state: State) -> AnyView {
                     <div class="topics" role="group" aria-label="Grouping">{groupings}</div>
                     <div class="buttons">
                         {button("Add a line", add)}
-                        {button("What changed?", move || state.ask(Question::Compare))}
+                        {button("What changed?", move || state.show_changes())}
                         {button("Import prices", move || state.dialog.set(Some(Dialog::Prices)))}
                         {button("Download", move || state.dialog.set(Some(Dialog::Export)))}
                     </div>

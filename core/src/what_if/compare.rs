@@ -11,7 +11,7 @@ use super::{Better, CableChanges, Effort, ElementKind, Ranked, Reading, Unit, Wa
 use crate::analysis::analyse_trial;
 use crate::bom::Quote;
 use crate::catalog::{PartKind, Role};
-use crate::document::{Design, Fabric, Project, Scenario, Tier};
+use crate::document::{Design, Fabric, Project, Scenario, Tier, TrafficKind};
 use crate::error::ensure;
 use crate::finding::{Finding, Severity};
 use crate::units::{Money, in_words};
@@ -98,7 +98,7 @@ pub fn side_by_side(
         (comparison.parts, comparison.currency) = (differences(&quotes), quotes[0].currency.clone());
         watch(share * (index + 1) as f64, &|| comparison.clone());
     }
-    comparison.notes.extend(unchanged_times(&comparison.options));
+    comparison.notes.extend(unchanged_times(&comparison.options, scenario));
     let gpus = |project: &Project| project.design().gpus(project.catalog());
     if projects.iter().any(|project| gpus(project) != gpus(first)) {
         comparison.notes.insert(
@@ -153,7 +153,7 @@ fn without_guests_as_gain(reading: Reading) -> Reading {
     Reading { better: if has_guests { Better::Neither } else { reading.better }, ..reading }
 }
 
-fn unchanged_times(options: &[Column]) -> Option<String> {
+fn unchanged_times(options: &[Column], scenario: &Scenario) -> Option<String> {
     let (first, others) = options.split_first()?;
     let times =
         || first.readings.iter().filter(|reading| reading.unit == Unit::Seconds && reading.value.is_ok());
@@ -161,10 +161,12 @@ fn unchanged_times(options: &[Column]) -> Option<String> {
         times().all(|own| Reading::find(&other.readings, &own.key).is_some_and(|other| other.is_same(own)))
     };
     let names: Vec<&str> = others.iter().filter(is_as_fast).map(|other| other.name.as_str()).collect();
+    let has_all_to_all = scenario.traffic.iter().any(|own| own.kind == TrafficKind::AllToAll);
+    let advice = if has_all_to_all { "The" } else { "An all-to-all loads the spines, and the" };
     (!names.is_empty() && times().next().is_some()).then(|| {
         format!(
-            "{} and {} take the same times, so this traffic is limited by something that they share. An all-to-all \
-             loads the spines, and the Storage view shows what a protocol does to latency and to one server's rate.",
+            "{} and {} take the same times, so this traffic is limited by something that they share. {advice} \
+             Storage view shows what a protocol does to latency and to one server's rate.",
             names.join(", "),
             first.name
         )

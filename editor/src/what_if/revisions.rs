@@ -3,6 +3,9 @@
 use closplan_core::Refusal;
 use closplan_core::document::{Design, Edit, Project, unused_name};
 
+/// An option of this name gives way to the next earlier state.
+const EARLIER: &str = "Earlier";
+
 /// The earlier state of the option that is shown now, if its hardware or its workload was another.
 fn earlier_design(project: &Project, earlier: &Project) -> Option<Design> {
     let name = project.option_name(project.shown);
@@ -25,13 +28,15 @@ pub fn differs(project: &Project, earlier: &Project) -> bool {
 }
 
 /// Makes it the first option, since every comparison starts from that one.
-pub fn compare_with(project: &Project, earlier: &Project, name: &str) -> Result<Edit, Refusal> {
+pub fn compare_with(project: &Project, earlier: &Project) -> Result<Edit, Refusal> {
     let design = earlier_design(project, earlier)
         .ok_or_else(|| Refusal("The hardware and the workload were the same then.".to_owned()))?;
-    let taken: Vec<String> = (0..project.options.len()).map(|index| project.option_name(index)).collect();
-    let design = Design { name: Some(unused_name(name, taken.iter())), ..design };
+    let mut taken: Vec<String> = (0..project.options.len()).map(|index| project.option_name(index)).collect();
+    let replaced = taken.iter().position(|name| name == EARLIER).filter(|index| *index != project.shown);
+    let removal = replaced.inspect(|index| _ = taken.remove(*index)).map(Edit::RemoveOption);
+    let design = Design { name: Some(unused_name(EARLIER, taken.iter())), ..design };
     let is_gone = |id: &String| project.models.iter().all(|model| model.id != *id);
     let models = earlier.models.iter().filter(|model| is_gone(&model.id));
     let restored = models.map(|model| Edit::PutModel(Box::new(model.clone())));
-    Ok(Edit::Batch(restored.chain([Edit::AddFirstOption(Box::new(design))]).collect()))
+    Ok(Edit::Batch(restored.chain(removal).chain([Edit::AddFirstOption(Box::new(design))]).collect()))
 }

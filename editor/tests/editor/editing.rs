@@ -193,6 +193,18 @@ fn a_name_that_starts_with_the_gpu_count_follows_it() {
 }
 
 #[test]
+fn such_a_name_follows_the_shown_option() {
+    use closplan_core::document::Edit;
+    let mut history = History::new(Project { name: "512 H100".to_owned(), ..example() });
+    history.apply(&Edit::add_option(&example(), example().design().clone())).unwrap();
+    let servers = Selection::Groups(vec![group(history.project(), "GPU servers")]);
+    history.apply(&commit(history.project(), &servers.into(), "Count", "128").unwrap()).unwrap();
+    assert_eq!(history.project().name, "1,024 H100");
+    history.apply(&Edit::ShowOption(1)).unwrap();
+    assert_eq!(history.project().name, "512 H100");
+}
+
+#[test]
 fn terms_are_explained_only_where_a_word_starts_with_them() {
     use closplan_editor::glossary::explain;
     assert_eq!(

@@ -66,6 +66,11 @@ fn a_full_store_is_reported() {
 fn file_names_hold_only_letters_and_digits_of_the_name() {
     assert_eq!(file_name(&Project::empty("../1,024 GPUs: Zürich"), ".csv"), "1024-gpus-zürich.csv");
     assert_eq!(file_name(&Project::empty("///"), ".csv"), "design.csv");
+    let mut two = Project::empty("Hall 1");
+    assert_eq!(closplan_editor::library::option_file_name(&two, ".csv"), "hall-1.csv");
+    two.options.push(two.design().clone());
+    two.shown = 1;
+    assert_eq!(closplan_editor::library::option_file_name(&two, ".csv"), "hall-1-option-b.csv");
 }
 
 const MINUTE: f64 = 60_000.0;

@@ -11,7 +11,7 @@ fn with_servers(project: &Project, count: u32) -> Project {
 }
 
 fn compared(now: &Project, earlier: &Project) -> Project {
-    apply(now, &compare_with(now, earlier, "Earlier").unwrap()).unwrap()
+    apply(now, &compare_with(now, earlier).unwrap()).unwrap()
 }
 
 #[test]
@@ -27,7 +27,7 @@ fn names_and_card_positions_are_no_revision() {
     let id = example().design().groups[0].id;
     let edits = vec![Edit::Rename("Other".to_owned()), Edit::Move(id, Position::default())];
     let moved = apply(&example(), &Edit::Batch(edits)).unwrap();
-    assert!(!differs(&moved, &example()) && compare_with(&moved, &example(), "Earlier").is_err());
+    assert!(!differs(&moved, &example()) && compare_with(&moved, &example()).is_err());
 }
 
 #[test]
@@ -49,4 +49,15 @@ fn a_model_that_has_since_been_removed_comes_back_with_it() {
         vec![Edit::PutModel(Box::new(own.clone())), Edit::PutGroup(Group { model: own.id, ..servers })];
     let project = compared(&example(), &apply(&example(), &Edit::Batch(edits)).unwrap());
     assert_eq!(project.options[0].gpus(project.catalog()), 512);
+}
+
+#[test]
+fn another_earlier_state_takes_the_place_of_the_last_unless_that_was_renamed() {
+    let (first, second) = (compared(&with_servers(&example(), 88), &example()), with_servers(&example(), 72));
+    let gpus =
+        |project: &Project| project.options.iter().map(|own| own.gpus(project.catalog())).collect::<Vec<_>>();
+    let replaced = compared(&first, &second);
+    assert_eq!((gpus(&replaced), replaced.shown), (vec![576, 704], 1));
+    let kept = apply(&first, &Edit::RenameOption(0, "First quote".to_owned())).unwrap();
+    assert_eq!(gpus(&compared(&kept, &second)), [576, 512, 704]);
 }

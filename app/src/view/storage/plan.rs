@@ -2,7 +2,7 @@
 
 use closplan_core::review::{Gate, Plan};
 use closplan_editor::jobs::Job;
-use closplan_editor::library::file_name;
+use closplan_editor::library::option_file_name;
 use leptos::prelude::*;
 
 use crate::browser;
@@ -14,7 +14,7 @@ pub fn plan(state: State) -> AnyView {
 }
 
 fn panel(state: State, plan: Plan) -> AnyView {
-    let name = file_name(&state.project.read_untracked(), "-acceptance.md");
+    let name = option_file_name(&state.project.read_untracked(), "-acceptance.md");
     let drills = plan.drills.iter().map(|drill| view! { <tr><th scope="row">{drill.action.clone()}</th><td>{drill.expected.clone()}</td></tr> });
     view! {
         <section class="panel plan" aria-label="Acceptance plan">

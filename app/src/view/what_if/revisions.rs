@@ -13,11 +13,12 @@ use crate::view::button;
 
 /// `aside` has the names of the options that are left out of the comparison.
 pub fn revisions(state: State, aside: RwSignal<Vec<String>>) -> AnyView {
-    let compare = move |name: &str, earlier: Result<Arc<Project>, Refusal>| {
+    let compare = move |earlier: Result<Arc<Project>, Refusal>| {
         let project = state.project.get();
-        match earlier.and_then(|earlier| state.try_edit(&compare_with(&project, &earlier, name)?)) {
+        match earlier.and_then(|earlier| state.try_edit(&compare_with(&project, &earlier)?)) {
             Ok(()) => {
-                let others = (0..project.options.len()).filter(|index| *index != project.shown);
+                let project = state.project.get();
+                let others = (1..project.options.len()).filter(|index| *index != project.shown);
                 aside.set(others.map(|index| project.option_name(index)).collect());
             }
             Err(refusal) => state.toast.set(Some(refusal.0)),
@@ -32,13 +33,12 @@ pub fn revisions(state: State, aside: RwSignal<Vec<String>>) -> AnyView {
         ];
         let recent = recent.into_iter().filter_map(|(name, earlier)| {
             let earlier = Arc::clone(earlier?);
-            Some(button(name, move || compare(name, Ok(Arc::clone(&earlier)))))
+            Some(button(name, move || compare(Ok(Arc::clone(&earlier)))))
         });
         let saved = state.saving.versions().into_iter().map(|version| {
-            let name = local_time(version.saved_at);
-            button(format!("{name} · {}", version.detail), move || {
-                compare(&name, version.open().map(Arc::new))
-            })
+            let (time, detail) = (local_time(version.saved_at), version.detail.clone());
+            let choose = move |_| compare(version.open().map(Arc::new));
+            view! { <button type="button" class="entry" on:click=choose>{time}<small>{detail}</small></button> }.into_any()
         });
         let all: Vec<AnyView> = recent.chain(saved).collect();
         match all.is_empty() {

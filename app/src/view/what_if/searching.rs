@@ -45,7 +45,7 @@ pub fn page(state: State, answer: Answer) -> Page {
         Some(view! { {panel(state, (search, &project), focus, choose)}{list(state, search)} })
     };
     let settings = view! {
-        {heading("Targets", "The servers and the workload stay as they are.")}
+        {heading("Targets", "The servers stay as they are. The checkpoint time is the workload's, so every option's storage follows it.")}
         {form(state, Topic::Targets)}
         {vendors(state)}
         {node_prices(state)}
@@ -204,9 +204,14 @@ fn list(state: State, search: &Search) -> Option<AnyView> {
         }
     });
     let count = search.candidates.len() as u32;
+    let order = if search.is_ordered_by_nodes() {
+        "by storage nodes, which have no price, and then by cost"
+    } else {
+        "cheapest first"
+    };
     let table = view! {
         <section class="panel" aria-label="Candidates">
-            <h2>{format!("{}, cheapest first", counted(count, "candidate", "candidates"))}</h2>
+            <h2>{format!("{}, {order}", counted(count, "candidate", "candidates"))}</h2>
             <table>{header(["Compute and storage", "Targets", "Cost", "Power", "Collective", "Storage", "Design"], 2..7)}<tbody>{rows.collect_view()}</tbody></table>
         </section>
     };

@@ -267,6 +267,11 @@ impl Search {
         self.candidates.iter().position(|candidate| candidate.misses.is_empty())
     }
 
+    /// Whether a count of unpriced storage nodes comes before cost in the order.
+    pub fn is_ordered_by_nodes(&self) -> bool {
+        self.candidates.windows(2).any(|pair| pair[0].price.unpriced_nodes != pair[1].price.unpriced_nodes)
+    }
+
     /// The place of the dearest candidate before one that misses a target.
     pub fn next_cheaper(&self, place: usize) -> Option<usize> {
         let price = self.candidates.get(place)?.price;

@@ -120,6 +120,8 @@ fn notes(space: &Space, candidate: &Candidate) -> Vec<String> {
                 .to_owned(),
         );
     }
+    let slowed = summary.findings.iter().filter(|finding| finding.code == Code::SlowPorts);
+    notes.extend(slowed.map(|finding| format!("This design slows some ports. {}", finding.message)));
     notes.extend((targets.collective == TrafficKind::AllToAll).then(|| RAIL_CHANGE.to_owned()));
     let is_thin = candidate.oversubscription.is_some_and(|ratio| ratio.exceeds(Ratio::ONE));
     if targets.collective == TrafficKind::AllReduce && is_thin {
