@@ -105,6 +105,16 @@ test("a fabric is built with the keyboard alone", async ({ planner, page }) => {
   await expect(planner.card(COMPUTE_SPINE)).toHaveCount(0);
 });
 
+test("a key that comes just as a dialog closes is not lost", async ({ planner, page }) => {
+  await planner.card(COMPUTE_SPINE).dblclick();
+  await expect(planner.dialog).toBeVisible();
+  await page.evaluate(() => {
+    document.querySelector("dialog").close();
+    document.activeElement.dispatchEvent(new KeyboardEvent("keydown", { key: "Delete", bubbles: true }));
+  });
+  await expect(planner.card(COMPUTE_SPINE)).toHaveCount(0);
+});
+
 test.describe("by touch", () => {
   test.use({ hasTouch: true });
 

@@ -33,6 +33,10 @@ const STEP: f64 = 16.0;
 impl State {
     pub fn listen_to_keys(self) {
         window_event_listener(ev::keydown, move |event| {
+            // A dialog tells of its closing a frame late, and a quick key comes first.
+            if matches!(document().query_selector("dialog:not([open])"), Ok(Some(_))) {
+                self.dialog.set(None);
+            }
             if self.dialog.get().is_none()
                 && !event.default_prevented()
                 && !event.alt_key()
