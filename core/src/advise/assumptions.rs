@@ -49,7 +49,13 @@ pub fn explain_assumption(project: &Project, assumption: Assumption) -> Option<S
                 .collect();
             models.sort();
             models.dedup();
-            format!("{} is its own network, on {}.", design.fabric(id)?.name, models.join(" and "))
+            let fabric = design.fabric(id)?;
+            let guests: Vec<&str> = design.roles(fabric).into_iter().skip(1).map(Role::label).collect();
+            let kind = match guests.is_empty() {
+                true => "is its own network".to_owned(),
+                false => format!("also carries {}", guests.join(" and ")),
+            };
+            format!("{} {kind}, on {}.", fabric.name, models.join(" and "))
         }
         Assumption::Attachment(id) => {
             let fabric = design.fabric(id)?;

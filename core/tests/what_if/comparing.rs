@@ -208,6 +208,11 @@ fn a_cluster_on_one_switch_converges_on_that_switch() {
     // 64 compute and 16 storage ports of 400G take 40 of its 64 cages.
     assert_eq!(switch_counts(&converged, Role::Storage), [("cx864e-n".to_owned(), 1)]);
     assert!(!analyse(&converged).summary.has_errors());
+    let switches = closplan_core::document::Assumption::Switches(converged.design().fabrics[0].id);
+    assert_eq!(
+        closplan_core::advise::explain_assumption(&converged, switches).unwrap(),
+        "Compute fabric also carries storage, on Asterfusion CX864E-N."
+    );
     let split = Project { shown: 1, ..forked(&converged, "Split storage") };
     assert_eq!(switch_counts(&split, Role::Compute), [("cx864e-n".to_owned(), 1)]);
 }
