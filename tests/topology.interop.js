@@ -15,7 +15,7 @@ const SLURM_PORT = 46817;
 test("Graphviz finds every link in the DOT", () => {
   for (const design of templateNames().map(template)) {
     const program = 'E { print($.tail.name, " ", $.tailport, " ", $.head.name, " ", $.headport) }';
-    const edges = execFileSync("gvpr", [program], { input: exported("dot", design), encoding: "utf8" }).trim().split("\n");
+    const edges = execFileSync("gvpr", [program], { input: exported("dot", design), encoding: "utf8", maxBuffer: Infinity }).trim().split("\n");
     expect(edges.map((edge) => edge.split(" ")).map((names) => link(names.slice(0, 2), names.slice(2))).sort()).toEqual(links(design));
   }
 });
