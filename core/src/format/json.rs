@@ -1,5 +1,7 @@
 //! Reading JSON as people save it, with errors that name the place and the cause.
 
+use std::collections::BTreeSet;
+
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -36,23 +38,36 @@ pub fn read_json<T: DeserializeOwned>(what: &str, text: &str) -> Result<T, Refus
 pub(super) fn parse(what: &str, text: &str) -> Result<Value, Refusal> {
     ensure!(!text.trim().is_empty(), "The {what} is empty.");
     check_size(what, text)?;
-    json::parse(text).map_err(|error| {
+    let value = json::parse(text).map_err(|error| {
         let fault = if error.is_eof() { "is cut off" } else { "is not valid JSON" };
         Refusal(format!("The {what} {fault}: {error}."))
+    })?;
+    check_keys(what, text).map(|()| value)
+}
+
+/// The bytes outside strings, and the quotes around those, each with its place and line.
+fn structure(text: &str) -> impl Iterator<Item = (u8, usize, u32)> {
+    let (mut line, mut is_quoted, mut is_escaped) = (1, false, false);
+    text.bytes().enumerate().filter_map(move |(place, byte)| {
+        match byte {
+            _ if is_escaped => is_escaped = false,
+            b'\\' => is_escaped = is_quoted,
+            b'\n' => line += 1,
+            _ if is_quoted && byte != b'"' => {}
+            _ => {
+                is_quoted ^= byte == b'"';
+                return Some((byte, place, line));
+            }
+        }
+        None
     })
 }
 
 /// Refuses JSON that would take far more memory than its text does, before any is taken.
 fn check_size(what: &str, text: &str) -> Result<(), Refusal> {
-    let (mut values, mut depth, mut line) = (0, 0_usize, 1);
-    let (mut is_quoted, mut is_escaped) = (false, false);
-    for byte in text.bytes() {
+    let (mut values, mut depth) = (0, 0_usize);
+    for (byte, _, line) in structure(text) {
         match byte {
-            _ if is_escaped => is_escaped = false,
-            b'\\' => is_escaped = is_quoted,
-            b'"' => is_quoted = !is_quoted,
-            b'\n' => line += 1,
-            _ if is_quoted => {}
             b'[' | b'{' => (values, depth) = (values + 1, depth + 1),
             b']' | b'}' => depth = depth.saturating_sub(1),
             b',' => values += 1,
@@ -60,6 +75,25 @@ fn check_size(what: &str, text: &str) -> Result<(), Refusal> {
         }
         ensure!(depth <= DEEPEST, "The {what} is nested more than {DEEPEST} deep, at line {line}.");
         ensure!(values <= MOST_VALUES, "The {what} passes the limit of 1,000,000 values at line {line}.");
+    }
+    Ok(())
+}
+
+/// Refuses valid JSON that repeats a key, since the parser would drop one of its values in silence.
+fn check_keys(what: &str, text: &str) -> Result<(), Refusal> {
+    let (mut objects, mut quotes) = (Vec::<BTreeSet<&str>>::new(), [0; 2]);
+    for (byte, place, line) in structure(text) {
+        match byte {
+            b'{' => objects.push(BTreeSet::new()),
+            b'}' => drop(objects.pop()),
+            b'"' => quotes = [quotes[1], place],
+            b':' => {
+                let key = &text[quotes[0] + 1..quotes[1]];
+                let is_new = objects.last_mut().is_none_or(|keys| keys.insert(key));
+                ensure!(is_new, "The {what} repeats the key `{key}` at line {line}. Keep one of them.");
+            }
+            _ => {}
+        }
     }
     Ok(())
 }

@@ -155,6 +155,18 @@ fn input_past_each_limit_is_refused_with_the_limit() {
 }
 
 #[test]
+fn a_repeated_key_is_refused_and_named() {
+    let read = |text: &str| closplan_core::format::read_json::<Value>("brief", text);
+    let repeated = "{\"servers\": [{\"count\": 8, \"nics\": {},\r\n \"count\" : 64}]}";
+    assert_eq!(
+        read(repeated).unwrap_err().0,
+        "The brief repeats the key `count` at line 2. Keep one of them."
+    );
+    // The same key in other objects, and text that looks like a key.
+    assert!(read(r#"{"é": {"é": 1}, "b": [{"é": "é"}, {"é": "\\"}], "c": "\"c\": {", "": 0}"#).is_ok());
+}
+
+#[test]
 fn a_fault_names_its_place() {
     let fault = fault_in_file(|file| file["options"][0]["groups"][1]["name"] = json!(7));
     assert!(fault.contains("`options[0].groups[1].name`"), "{fault}");
