@@ -4,10 +4,12 @@ mod count;
 mod findings;
 mod link;
 mod node;
+mod rebuild;
 
 pub use count::{Constraint, Need};
 pub use link::Link;
 pub use node::{Layer, Node};
+pub(crate) use rebuild::{Rebuild, lacks_stripe};
 
 use crate::catalog::{Catalog, Role};
 use crate::demand::{Demand, demand};

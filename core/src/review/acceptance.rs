@@ -5,13 +5,13 @@ use std::fmt::Write;
 use serde::{Deserialize, Serialize};
 
 use super::latency::Latency;
-use super::nodes::{Rebuild, lacks_stripe};
 use super::path::{Backend, Part, Path, READ, Stage, WRITE};
 use super::{Context, job_file};
 use crate::catalog::Role;
 use crate::document::{Bundle, Tier};
 use crate::finding::Subject;
 use crate::provision::{Layer, Provided};
+use crate::provision::{Rebuild, lacks_stripe};
 use crate::units::{Iops, Seconds, counted, percent};
 
 /// Predictions rest on makers' peak figures, so a system passes this far short of them.

@@ -36,6 +36,20 @@ fn nodes_send_each_other_copies_a_lost_node_and_a_new_nodes_share() {
 }
 
 #[test]
+fn an_unthrottled_rebuild_gives_the_limit_and_time_of_a_throttled_one() {
+    let project = project(json!({
+        "servers": [{"model": "generic-gpu-8x400g", "count": 1}],
+        "storage": [{"model": "ceph-nvme-node", "count": 5}],
+        "fabrics": [{"role": "storage"}, {"role": "storage-backend"}]
+    }));
+    let notes = |traffic: Value| attempt(&project, json!({"traffic": [traffic]})).unwrap().notes.join(" ");
+    let note = notes(json!({"kind": "rebuild"}));
+    // Four survivors each give a quarter of their 3 × 4.62 GB/s of writes, and 130.6 TB ÷ 13.86 GB/s is 2.6 hours.
+    assert!(note.contains("node takes 2.6") && note.contains("rate limit of 13.9 GB/s"), "{note}");
+    assert!(!notes(json!({"kind": "rebuild", "bytes_per_second": 5e9})).contains("rate limit"));
+}
+
+#[test]
 fn requests_come_down_from_the_top_of_the_frontend() {
     let fabrics =
         json!([{"role": "frontend", "leaf": "generic-16x400g", "oversubscription": 4, "spines": 2}]);

@@ -7,8 +7,8 @@ use crate::catalog::Role;
 use crate::document::{Traffic, TrafficKind};
 use crate::error::ensure;
 use crate::flow::network::{Host, Network};
-use crate::provision::{Layer, Provided};
-use crate::units::Bytes;
+use crate::provision::{Layer, Provided, Rebuild};
+use crate::units::{Bytes, percent};
 
 pub(super) fn plan(context: Context, traffic: &Traffic) -> Result<Plan, Refusal> {
     let (network, kind) = (context.network, traffic.kind);
@@ -57,7 +57,7 @@ pub(super) fn plan(context: Context, traffic: &Traffic) -> Result<Plan, Refusal>
     })?;
     let mut plan = Plan::new(bytes);
     if traffic.bytes_per_second.is_none() {
-        plan.note("Traffic between storage nodes runs as fast as the network allows. Give it a rate limit to throttle it.".to_owned());
+        plan.note(unthrottled(kind, holder));
     }
     add_flows(network, [&senders, &receivers], bytes.scaled(per_byte), &mut plan);
     ensure!(
@@ -66,6 +66,20 @@ pub(super) fn plan(context: Context, traffic: &Traffic) -> Result<Plan, Refusal>
         kind.title()
     );
     Ok(plan)
+}
+
+/// The storage review times a throttled rebuild, so the two times differ until this one has the same limit.
+fn unthrottled(kind: TrafficKind, holder: &Provided) -> String {
+    match Rebuild::of(holder).filter(|_| kind == TrafficKind::Rebuild) {
+        Some(rebuild) => format!(
+            "This rebuild runs as fast as the network allows, which is its worst case for other traffic. Held to {} of the nodes, as the Storage view has it, a full {} takes {}. To model that, give it a rate limit of {}.",
+            percent(holder.node.rebuild_share),
+            rebuild.unit,
+            rebuild.time(),
+            rebuild.traffic()
+        ),
+        None => "Traffic between storage nodes runs as fast as the network allows. Give it a rate limit to throttle it.".to_owned(),
+    }
 }
 
 /// A node's backend ports, or where it has none wired, those that serve its clients.
