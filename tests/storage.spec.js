@@ -99,6 +99,7 @@ test("a dropped fio run changes nothing until it is confirmed", async ({ planner
   await expect(planner.figure("checkpoint")).toHaveText("22.1 s");
 
   // 5.67 TB ÷ 30 s ÷ 10 GB/s = 18.9 nodes.
+  await expect(planner.dialog.getByRole("status")).toContainText("goes from 8 to 19 nodes");
   await planner.button("Use these figures").click();
   await expect(answer).toContainText("19 × WEKApod Nitro node");
   await expect(planner.figure("checkpoint")).toHaveText("29.8 s");

@@ -1,8 +1,10 @@
 //! Turning a fio report into a storage node's performance, or into the workload's demand.
 
-use closplan_core::document::{Edit, GroupId, Measured, Project};
+use closplan_core::Refusal;
+use closplan_core::document::{Edit, GroupId, Measured, Project, apply};
 use closplan_core::fio::Report;
-use closplan_core::units::{ByteRate, Iops, Seconds, counted};
+use closplan_core::provision::{Constraint, Provided};
+use closplan_core::units::{ByteRate, Iops, Seconds, counted, thousands};
 
 /// What a run is taken to show. The file cannot say how many nodes or GPUs it covered.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,6 +36,7 @@ pub struct Change {
 const SMALL_BLOCKS: &str = "Small blocks show IOPS, and not the most bandwidth.";
 const QUEUED: &str = "Many reads were in flight, so this includes queueing.";
 const UNLOADED: &str = "Few reads were in flight, so the nodes can do more than this.";
+const NO_HEADROOM: &str = "The workload has no headroom, so the nodes are sized to run flat out.";
 
 pub fn changes(project: &Project, report: &Report, reading: Reading) -> Vec<Change> {
     let (workload, provision) = (&project.workload, project.provision());
@@ -142,6 +145,29 @@ pub fn adopt(project: &Project, report: &Report, reading: Reading, taken: &[Chan
         latency_seconds: value(Measure::Latency).map(Seconds).or(earlier.latency_seconds),
     }));
     Some(Edit::PutGroup(group))
+}
+
+/// What an edit would do to each storage group's count, a sentence for each.
+pub fn effects(project: &Project, edit: &Edit) -> Result<Vec<String>, Refusal> {
+    let (before, changed) = (project.provision(), apply(project, edit)?);
+    let effect = |after: &Provided| {
+        let (name, was) = (project.design().title(after.node.group), before.group(after.node.group)?.count);
+        let (nodes, reason) = (counted(after.count, "node", "nodes"), after.binding().constraint.label());
+        Some(if after.needed() > after.count {
+            format!("{name} would have {nodes}, and {reason} would take {}.", thousands(after.needed()))
+        } else if after.count == was {
+            format!("{name} stays at {nodes}.")
+        } else {
+            format!("{name} goes from {} to {nodes}, set by {reason}.", thousands(was))
+        })
+    };
+    let after = changed.provision();
+    let is_set_by_rate = |group: &Provided| {
+        let constraint = group.binding().constraint;
+        group.is_auto && matches!(constraint, Constraint::Read | Constraint::Write | Constraint::Iops)
+    };
+    let is_tight = changed.workload.headroom == 0.0 && after.groups.iter().any(is_set_by_rate);
+    Ok(after.groups.iter().filter_map(effect).chain(is_tight.then(|| NO_HEADROOM.to_owned())).collect())
 }
 
 /// Returns a group to the catalog's figures.

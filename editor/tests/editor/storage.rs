@@ -5,7 +5,7 @@ use closplan_core::fio::{Report, read_fio};
 use closplan_core::measure::Figures;
 use closplan_core::units::{ByteRate, Iops};
 use closplan_editor::forms::{Aspect, Topic, commit, current_preset, fields};
-use closplan_editor::measurement::{Measure, Reading, adopt, changes, forget};
+use closplan_editor::measurement::{Measure, Reading, adopt, changes, effects, forget};
 
 use crate::{example, group};
 
@@ -109,4 +109,28 @@ fn reads_one_at_a_time_show_latency_and_not_a_nodes_iops() {
     let mut offered = changes(&project, &report, Reading::Nodes(group(&project, "Storage"), 8));
     offered.retain(|change| change.doubt.is_none());
     assert_eq!(offered.iter().map(|change| change.measure).collect::<Vec<_>>(), [Measure::Latency]);
+}
+
+#[test]
+fn a_runs_effect_on_the_count_is_told_beforehand() {
+    let told = |project: &Project| {
+        let reading = Reading::Demand { gpus: 16 };
+        let mut offered = changes(project, &report(), reading);
+        offered.retain(|change| change.measure == Measure::Iops);
+        effects(project, &adopt(project, &report(), reading, &offered).unwrap()).unwrap()
+    };
+    // 512 × 250k IOPS ÷ 2.25M = 56.9 nodes, and 68.3 with a fifth more.
+    let tight = told(&example());
+    assert!(
+        tight[0].starts_with("Storage goes from 8 to 57 nodes") && tight[1].contains("no headroom"),
+        "{tight:?}"
+    );
+    let mut roomy = example();
+    roomy.workload.headroom = 0.2;
+    assert!(matches!(&told(&roomy)[..], [only] if only.contains("from 8 to 69 nodes")));
+    let pinned = |count| told(&set(&example(), &Topic::Nodes(group(&example(), "Storage")), "Count", count));
+    assert!(
+        matches!(&pinned("10")[..], [only] if only.contains("have 10 nodes") && only.ends_with("take 57."))
+    );
+    assert_eq!(pinned("60"), ["Storage stays at 60 nodes."]);
 }

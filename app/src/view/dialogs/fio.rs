@@ -4,7 +4,7 @@ use closplan_core::document::{GroupId, MOST_DEVICES};
 use closplan_core::fio::{Report, read_fio};
 use closplan_core::units::counted;
 use closplan_core::{Refusal, typed};
-use closplan_editor::measurement::{Change, Measure, Reading, adopt, changes};
+use closplan_editor::measurement::{Change, Measure, Reading, adopt, changes, effects};
 use leptos::prelude::*;
 
 use super::{fault, file_input, read_file};
@@ -75,14 +75,18 @@ fn confirmation(state: State, report: Report) -> AnyView {
         own.unwrap_or(change.doubt.is_none())
     };
     let taken = Memo::new(move |_| offered.get().into_iter().filter(is_taken).collect::<Vec<_>>());
+    let edit = Memo::new(move |_| {
+        let reading = reading.get().ok().filter(|_| !taken.read().is_empty())?;
+        adopt(&state.project.read(), &report.read_value(), reading, &taken.read())
+    });
     let apply = move |_| {
-        let edit = reading
-            .get()
-            .ok()
-            .and_then(|reading| adopt(&state.project.get(), &report.read_value(), reading, &taken.get()));
-        if edit.is_some_and(|edit| state.edit(&edit)) {
+        if edit.get().is_some_and(|edit| state.edit(&edit)) {
             state.dialog.set(None);
         }
+    };
+    let preview = move || match effects(&state.project.read(), edit.read().as_ref()?) {
+        Ok(sentences) => Some(sentences.join(" ")),
+        Err(refusal) => Some(refusal.0),
     };
     let choose = move |event| {
         group.set(event_target_value(&event).parse().ok().map(GroupId));
@@ -123,7 +127,8 @@ fn confirmation(state: State, report: Report) -> AnyView {
             {move || reading.get().err().filter(|_| !count.read().is_empty()).map(|refusal| view! { <p class="fault" role="alert">{refusal.0}</p> })}
         </div>
         {move || offered.get().into_iter().map(change).collect_view()}
-        <p><button type="button" class="primary" disabled=move || taken.read().is_empty() on:click=apply>"Use these figures"</button></p>
+        <p role="status"><b>{preview}</b></p>
+        <p><button type="button" class="primary" disabled=move || edit.read().is_none() on:click=apply>"Use these figures"</button></p>
     }
     .into_any()
 }
