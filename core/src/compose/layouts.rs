@@ -41,11 +41,11 @@ fn main_leaves(design: &Design, fabric: &Fabric) -> Option<GroupId> {
 }
 
 /// Every layout of some switches for a role. A spine is its leaf's model, or a larger one of the same vendor.
-/// Compute leaves must run the GPUs' ports as fast as any of the switches can.
+/// Unless they `may_slow` the hosts' ports, leaves run them as fast as any of the switches can.
 pub(crate) fn layouts<'a>(
     catalog: Catalog,
     design: &Design,
-    role: Role,
+    (role, may_slow): (Role, bool),
     (switches, ratios): (&[&'a Model], &[Ratio]),
     gpus: u32,
 ) -> Vec<Layout<'a>> {
@@ -55,9 +55,7 @@ pub(crate) fn layouts<'a>(
         choose::total_rate(catalog, *model.technologies.first()?, &model.id, needs)
     };
     let fastest = switches.iter().filter_map(|model| rate(&needs, model)).max();
-    let suits = |model: &&&Model| {
-        rate(&needs, model).is_some_and(|own| role != Role::Compute || Some(own) == fastest)
-    };
+    let suits = |model: &&&Model| rate(&needs, model).is_some_and(|own| may_slow || Some(own) == fastest);
     let rails = |rails| Some((Attach::Rail, rails));
     let attachments = match role {
         Role::Compute => vec![
@@ -159,8 +157,8 @@ impl Layout<'_> {
         Some(())
     }
 
-    /// `QFX5240-64OD, by rail, 2:1`.
-    pub fn title(&self) -> String {
+    /// `QFX5240-64OD, by rail, 2:1`. Whole links can make the `built` ratio better than the one asked for.
+    pub fn title(&self, built: Option<Ratio>) -> String {
         let models = match self.spine {
             Some(spine) if spine.id != self.leaf.id => {
                 format!("{} under {}", self.leaf.full_name(), spine.name)
@@ -172,10 +170,11 @@ impl Layout<'_> {
             (_, RailsPerLeaf::Packed) => "packed rails",
             _ => "by rail",
         });
+        let built = built.unwrap_or(self.ratio);
         let ratio = match (self.spine, self.oversubscribe) {
             (None, _) => "no spines".to_owned(),
-            (_, Oversubscribe::FewerUplinks) => self.ratio.to_string(),
-            (_, Oversubscribe::MoreHosts) => format!("{} with fuller leaves", self.ratio),
+            (_, Oversubscribe::FewerUplinks) => built.to_string(),
+            (_, Oversubscribe::MoreHosts) => format!("{built} with fuller leaves"),
         };
         [Some(&models[..]), attach, Some(&ratio)].into_iter().flatten().collect::<Vec<_>>().join(", ")
     }

@@ -137,6 +137,8 @@ pub struct Targets {
     /// The most on the compute fabric.
     pub oversubscription: Option<Ratio>,
     pub survival: Survival,
+    /// Storage ports must run as fast as any allowed switch can run them.
+    pub fastest_storage_ports: bool,
     /// For the whole design.
     pub maximum_watts: Option<Watts>,
     /// For everything but the servers, in the currency of the prices.
@@ -164,6 +166,7 @@ impl Default for Targets {
             bus_bytes_per_second: None,
             oversubscription: None,
             survival: Survival::None,
+            fastest_storage_ports: false,
             maximum_watts: None,
             budget: None,
             vendors: Vec::new(),

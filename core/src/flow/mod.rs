@@ -32,13 +32,13 @@ pub use outcome::{Bottleneck, BottleneckKind, Load, Outcome, TrafficOutcome};
 pub(crate) use port_loads::port_loads;
 pub use resource::uplink_payload_share;
 pub use step::Step;
-pub(crate) use supply::{Supply, storage_supply};
+pub(crate) use supply::{Supply, ideal_checkpoint, storage_supply};
 pub use timeline::Frame;
 
 pub use crate::document::Scenario;
 
 use crate::damage::{Broken, Damage, Inventory};
-use crate::document::{Between, Placement, Project, Traffic, TrafficKind};
+use crate::document::{Between, FlowControl, Placement, Project, Traffic, TrafficKind};
 use crate::provision::Provision;
 use crate::units::counted;
 use crate::wire::PortMap;
@@ -71,7 +71,7 @@ pub(crate) struct Trial<'a> {
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Depth {
-    /// One of many runs, which stops after its first seed where the others would agree with it.
+    /// One of many runs, which stops after its first seed where the others would nearly agree with it.
     Brief,
     Full,
     /// With the first seed in detail.
@@ -145,7 +145,10 @@ pub(crate) fn run_trial(
         }
     }
     let gpus = first.routed.plans.iter().map(|plan| plan.gpus).max().unwrap_or(0);
-    let is_hashed = router.has_hashed && !(depth == Depth::Brief && has_slack(context, &first));
+    // Pauses and congestion control tell paths apart even where no link is full.
+    let is_ideal =
+        first.routed.origins.iter().all(|own| own.control.is_none_or(|own| own == FlowControl::Ideal));
+    let is_hashed = router.has_hashed && !((is_ideal || depth == Depth::Brief) && has_slack(context, &first));
     let wanted = if is_hashed || scenario.traffic.iter().any(|traffic| is_drawn(scenario, traffic)) {
         scenario.seeds
     } else {

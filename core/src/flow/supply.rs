@@ -14,7 +14,7 @@ use crate::document::Project;
 use crate::error::ensure;
 use crate::finding::Subject;
 use crate::provision::Provision;
-use crate::units::{ByteRate, Bytes};
+use crate::units::{ByteRate, Bytes, Seconds};
 use crate::wire::PortMap;
 
 /// The rate of the whole job at which the busiest link of a bundle, or device of a group, is full.
@@ -32,10 +32,29 @@ pub(crate) fn storage_supply(
     map: &PortMap,
     provision: &Provision,
 ) -> Result<[Vec<Supply>; 2], Refusal> {
+    let mut ways = supplies(project, map, provision, &[Operation::Read, Operation::Write])?;
+    Ok([ways.remove(0), ways.remove(0)])
+}
+
+/// The time of a checkpoint if no flows collided. No routing does better.
+pub(crate) fn ideal_checkpoint(project: &Project, map: &PortMap) -> Result<Seconds, Refusal> {
+    let parts = supplies(project, map, &project.provision(), &[Operation::Write])?.into_iter().flatten();
+    let narrowest = parts.map(|part| part.rate.0).fold(f64::INFINITY, f64::min);
+    Ok(Seconds(project.workload.checkpoint_bytes().0 / narrowest))
+}
+
+fn supplies(
+    project: &Project,
+    map: &PortMap,
+    provision: &Provision,
+    operations: &[Operation],
+) -> Result<Vec<Vec<Supply>>, Refusal> {
     let even = Scenario { routing: Some(Routing::Adaptive), ..Scenario::checkpoint() };
     let network = Network::new(project, map, provision, (&even, &Damage::default()));
     let mut router = Router::new(&network);
-    let mut supply = |operation, gpus| {
+    let supply = |&operation: &Operation| {
+        let gpus =
+            if operation == Operation::Write { project.workload.writers() } else { project.workload.gpus };
         let plan = storage::plan(&network, operation, Bytes(1.0), (gpus, None))?;
         let (mut bytes, mut terms) = (vec![0.0; network.resources.len()], Vec::new());
         for transfer in &plan.transfers {
@@ -61,8 +80,5 @@ pub(crate) fn storage_supply(
         };
         Ok(class_loads(&network, bytes).into_values().map(part).collect())
     };
-    Ok([
-        supply(Operation::Read, project.workload.gpus)?,
-        supply(Operation::Write, project.workload.writers())?,
-    ])
+    operations.iter().map(supply).collect()
 }

@@ -84,3 +84,16 @@ fn servers_with_no_storage_links_write_over_the_ports_they_have() {
     bundle.ports = Some(Role::Frontend);
     assert_seconds(write(&project).0.worst_seconds, CHECKPOINT / (2.0 * LINK));
 }
+
+#[test]
+fn seeds_are_spared_only_where_hashing_cannot_matter() {
+    let seeds = |project: &Project, control: &str| {
+        attempt(project, json!({"traffic": [{"kind": "checkpoint"}], "flow_control": control})).unwrap().seeds
+    };
+    // Eight nodes write 256 GB/s, a third of what their sixteen 400G uplinks carry.
+    let mut project = example();
+    assert_eq!((seeds(&project, "ideal"), seeds(&project, "pfc")), (1, 4));
+    // Forty write 1,280 GB/s, which is four fifths of the servers' 64 × 200G uplinks.
+    group(&mut project.options[0], "wekapod-nitro").count = closplan_core::document::Count::Pinned(40);
+    assert_eq!(seeds(&project, "ideal"), 4);
+}

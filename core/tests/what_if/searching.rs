@@ -203,3 +203,32 @@ fn a_design_is_shown_while_the_sides_are_still_explored() {
     search(&brief(4, json!({}), json!({"vendors": ["Juniper"]})), Effort::Shortcuts, &mut watch).unwrap();
     assert!(first.unwrap() < 0.8, "{first:?}");
 }
+
+#[test]
+fn storage_ports_can_be_held_to_their_full_speed() {
+    let is_slowed = |is_held: bool| {
+        let targets = json!({"vendors": ["Asterfusion"], "fastest_storage_ports": is_held});
+        let search = searched(&brief(16, json!({"checkpoint_seconds": 60}), targets), Effort::Shortcuts);
+        search.notes.iter().any(|note| note.contains("slows some ports"))
+    };
+    assert_eq!([false, true].map(is_slowed), [true, false]);
+}
+
+#[test]
+fn titles_have_the_ratio_as_built_and_no_design_is_listed_twice() {
+    let search = searched(&brief(40, json!({}), json!({"vendors": ["NVIDIA"]})), Effort::Shortcuts);
+    for own in &search.candidates {
+        let ratio = own.oversubscription.map_or("no spines".to_owned(), |ratio| ratio.to_string());
+        assert!(own.titles[0].contains(&ratio), "{:?} is {ratio}", own.titles);
+        assert_eq!(search.candidates.iter().filter(|other| other.titles == own.titles).count(), 1);
+    }
+}
+
+#[test]
+fn a_narrow_miss_gives_its_margin() {
+    // Nine nodes of 32 GB/s write 5.67 TB in 19.6875 s, which reads the same as the target and is 0.089% over it.
+    let project = brief(8, json!({"checkpoint_seconds": 19.67}), json!({"vendors": ["Juniper"]}));
+    let search = searched(&project, Effort::Shortcuts);
+    let nearest = search.candidates.iter().rfind(|own| own.storage_nodes == 9).unwrap();
+    assert!(nearest.misses[0].message.ends_with("It misses by 0.089%."), "{:?}", nearest.misses);
+}

@@ -90,6 +90,9 @@ pub(super) fn fill_targets<'a>(form: &mut Form<'a>, project: &'a Project) {
     ];
     fields.choice("If a switch fails", survivals, |own| &mut own.survival).help =
         "What must hold after the loss of any one compute or storage switch.";
+    let speeds = [(false, "Any speed"), (true, "Full speed")];
+    fields.choice("Storage ports", speeds, |own| &mut own.fastest_storage_ports).help =
+        "Slower ports take cheaper switches, and may still meet the targets.";
     fields.optional("Power limit", ANY, typed::kilowatts, |own| &mut own.maximum_watts).help =
         "The most that the whole design may draw, servers included.";
     let budget = targets.budget.map(|money| money.exact(&currency));

@@ -18,7 +18,7 @@ use super::{Effort, Watch};
 use crate::Refusal;
 use crate::analysis::analyse_trial;
 use crate::bom::Total;
-use crate::catalog::Kind;
+use crate::catalog::{Kind, Role};
 use crate::document::{Design, Project, validate};
 use crate::units::{ByteRate, Money, Ratio, Seconds, Watts};
 use price::Price;
@@ -205,13 +205,19 @@ impl Found<'_> {
                 .map(|own| own.count())
                 .sum()
         };
+        let sides = || space.sides.iter().zip(&measured);
         self.candidates.push(Candidate {
-            titles: space.sides.iter().zip(choices).map(|(side, choice)| side.title(*choice)).collect(),
+            titles: sides()
+                .zip(choices)
+                .map(|((side, own), choice)| side.title(*choice, own.ratio))
+                .collect(),
             price,
             watts,
             switches: devices(Kind::Switch),
             storage_nodes: devices(Kind::Storage),
-            oversubscription: measured.iter().find_map(|own| own.oversubscription),
+            oversubscription: sides()
+                .find(|(side, _)| side.role == Role::Compute)
+                .and_then(|(_, own)| own.ratio),
             bus_bytes_per_second: measured.iter().find_map(|own| own.bus),
             storage_seconds: measured.iter().find_map(|own| own.seconds),
             misses: measured
@@ -229,6 +235,7 @@ impl Found<'_> {
         candidates.sort_by(|left, right| {
             left.price.order(&right.price).then(left.watts.0.total_cmp(&right.watts.0))
         });
+        candidates.dedup_by(|later, earlier| later.is_same_as(earlier));
         let mut search = Search {
             candidates,
             space: self.space.sides.iter().map(|side| side.choices().count() as u64).product(),
@@ -251,6 +258,14 @@ impl Candidate {
     /// Whether every switch, optic, cable and NIC in it has a price.
     pub fn is_priced(&self) -> bool {
         !self.price.lacks_network
+    }
+
+    /// Several settings can come to the same hardware, such as two ratios that round to the same links.
+    fn is_same_as(&self, other: &Self) -> bool {
+        let figures =
+            |own: &Self| (own.price, own.watts, own.switches, own.bus_bytes_per_second, own.storage_seconds);
+        figures(self) == figures(other)
+            && (self.oversubscription, &self.misses) == (other.oversubscription, &other.misses)
     }
 
     pub fn performance(&self, axis: Performance) -> Option<f64> {

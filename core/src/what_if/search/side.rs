@@ -2,12 +2,13 @@
 
 use super::price::Price;
 use super::space::{Choice, Side, Space};
-use super::targets::{Measured, SAME_SPEED, measure};
+use super::targets::{Measured, SAME_SPEED, Target, measure};
 use crate::analysis::analyse_trial;
 use crate::catalog::{Role, Technology};
 use crate::document::Design;
 use crate::finding::{Code, Finding, Severity};
-use crate::units::{Gbps, Watts};
+use crate::flow::ideal_checkpoint;
+use crate::units::{Gbps, Seconds, Watts};
 use crate::what_if::Effort;
 use crate::{Refusal, Summary};
 
@@ -139,7 +140,15 @@ impl Explorer<'_> {
 
     fn model(&mut self, choice: Choice, design: Design, own: &Waiting) {
         let (project, school) = (self.space.project.with_design(design), school(self.side, choice));
-        match measure(&project, &analyse_trial(&project), self.side, Effort::Shortcuts) {
+        let analysis = analyse_trial(&project);
+        let is_outrun = |rival: Seconds| {
+            ideal_checkpoint(&project, &analysis.map)
+                .is_ok_and(|ideal| rival.0 <= ideal.0 * (1.0 + SAME_SPEED))
+        };
+        if self.time_to_beat(own).is_some_and(is_outrun) {
+            return;
+        }
+        match measure(&project, &analysis, self.side, Effort::Shortcuts) {
             Ok(measured) => {
                 self.tried.push(Tried {
                     choice,
@@ -152,6 +161,19 @@ impl Explorer<'_> {
             }
             Err(refusal) => self.refusal = Some(refusal),
         }
+    }
+
+    /// On a side that only writes checkpoints, the best time of the cheaper choices that have no other fault.
+    fn time_to_beat(&self, own: &Waiting) -> Option<Seconds> {
+        let project = &self.space.project;
+        let is_rival = |other: &&Tried| {
+            other.price.undercuts(&own.price, MARGIN)
+                && other.measured.misses.iter().all(|miss| miss.target == Target::Checkpoint)
+                && (project.questions.targets.maximum_watts.is_none() || other.watts <= own.watts)
+        };
+        let times = self.tried.iter().filter(is_rival).filter_map(|other| other.measured.seconds);
+        let applies = self.side.role != Role::Compute && project.workload.is_training();
+        times.min_by(|left, right| left.0.total_cmp(&right.0)).filter(|_| applies)
     }
 }
 

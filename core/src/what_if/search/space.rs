@@ -95,8 +95,11 @@ impl<'a> Space<'a> {
                 .oversubscription
                 .filter(|ratio| role == Role::Compute && ratio.0 > 1.0 && !RATIOS.contains(ratio));
             let ratios: Vec<Ratio> = RATIOS.into_iter().chain(asked).collect();
-            let mut layouts: Vec<_> =
-                layouts(catalog, design, role, (&allowed, &ratios), gpus).into_iter().map(Some).collect();
+            let may_slow = role != Role::Compute && !targets.fastest_storage_ports;
+            let mut layouts: Vec<_> = layouts(catalog, design, (role, may_slow), (&allowed, &ratios), gpus)
+                .into_iter()
+                .map(Some)
+                .collect();
             if layouts.is_empty() {
                 let is_open = own()
                     .flat_map(|fabric| design.switches(fabric.id))
@@ -230,9 +233,11 @@ impl Side<'_> {
             .flat_map(|counts| (0..self.layouts.len()).map(move |layout| Choice { layout, counts }))
     }
 
-    pub fn title(&self, choice: Choice) -> String {
-        let fabric =
-            self.layouts[choice.layout].as_ref().map_or("The fabric as it is".to_owned(), Layout::title);
+    /// `built` is the ratio that its fabric came to.
+    pub fn title(&self, choice: Choice, built: Option<Ratio>) -> String {
+        let fabric = self.layouts[choice.layout]
+            .as_ref()
+            .map_or("The fabric as it is".to_owned(), |own| own.title(built));
         match self.counts[choice.counts].iter().map(|(_, count)| count).sum() {
             0 => fabric,
             nodes => format!("{} on {fabric}", counted(nodes, "storage node", "storage nodes")),

@@ -10,7 +10,7 @@ use crate::document::{Between, Population, Project, Scenario, Survival, Workload
 use crate::error::ensure;
 use crate::finding::Code;
 use crate::flow::{BottleneckKind, TrafficOutcome, storage_supply};
-use crate::units::{ByteRate, Money, Ratio, Seconds, Watts, counted};
+use crate::units::{ByteRate, Money, Ratio, Seconds, Watts, counted, percent};
 use crate::what_if::Effort;
 use crate::what_if::ranking::cases;
 use crate::what_if::rig::{Rig, Run};
@@ -22,6 +22,8 @@ pub(super) const SAME_SPEED: f64 = 1e-3;
 const TOTAL: f64 = 1000.0;
 /// A figure this near its target meets it.
 const ROUNDING: f64 = 1e-6;
+/// A figure this near its target can read the same once both are rounded.
+const NARROW: f64 = 0.01;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -48,7 +50,8 @@ pub struct Miss {
 
 #[derive(Clone, Default)]
 pub(super) struct Measured {
-    pub oversubscription: Option<Ratio>,
+    /// Of the worst leaf under the side's main ports.
+    pub ratio: Option<Ratio>,
     pub bus: Option<ByteRate>,
     pub seconds: Option<Seconds>,
     pub misses: Vec<Miss>,
@@ -74,7 +77,12 @@ impl Target {
 }
 
 fn miss(target: Target, excess: f64, message: impl FnOnce() -> String) -> Option<Miss> {
-    (excess > 1.0 + ROUNDING).then(|| Miss { target, message: message(), excess, is_mendable: true })
+    (excess > 1.0 + ROUNDING).then(|| {
+        let is_narrow = excess < 1.0 + NARROW;
+        let margin =
+            if is_narrow { format!(" It misses by {}.", percent(excess - 1.0)) } else { String::new() };
+        Miss { target, message: message() + &margin, excess, is_mendable: true }
+    })
 }
 
 /// The collective and the storage traffic each run alone, as they take turns in a job.
@@ -108,18 +116,14 @@ pub(super) fn measure(
         let fragile = (!is_known).then(|| fragile(&rig, slow.is_none(), effort)).flatten();
         measured.misses.extend(slow.into_iter().chain(fragile));
     }
-    if side.role == Role::Compute {
-        // On a converged fabric, the storage leaves have ratios of their own.
-        let leaves = project.design().bundles.iter().filter(|bundle| bundle.ports == Some(Role::Compute));
-        let ratios = leaves.filter_map(|bundle| analysis.summary.figures.group(bundle.to)?.oversubscription);
-        measured.oversubscription = ratios.max_by(|left, right| left.0.total_cmp(&right.0));
-        measured.misses.extend(measured.oversubscription.zip(targets.oversubscription).and_then(
-            |(own, most)| {
-                miss(Target::Oversubscription, own.0 / most.0, || {
-                    format!("Its compute fabric is {own}, and the limit is {most}.")
-                })
-            },
-        ));
+    // On a converged fabric, the storage leaves have ratios of their own.
+    let leaves = project.design().bundles.iter().filter(|bundle| bundle.ports == Some(side.role));
+    let ratios = leaves.filter_map(|bundle| analysis.summary.figures.group(bundle.to)?.oversubscription);
+    measured.ratio = ratios.max_by(|left, right| left.0.total_cmp(&right.0));
+    if let (Role::Compute, Some(own), Some(most)) = (side.role, measured.ratio, targets.oversubscription) {
+        measured.misses.extend(miss(Target::Oversubscription, own.0 / most.0, || {
+            format!("Its compute fabric is {own}, and the limit is {most}.")
+        }));
     }
     let rail_only = analysis.summary.findings.iter().any(|finding| finding.code == Code::RailOnly);
     if side.role == Role::Compute && rail_only && targets.oversubscription.is_some() {
@@ -177,11 +181,14 @@ fn fragile(rig: &Rig, is_on_target: bool, effort: Effort) -> Option<Miss> {
         } else if reach.stranded_gpus > 0 {
             (TOTAL, format!("Losing {lost} strands {}.", counted(reach.stranded_gpus, "GPU", "GPUs")))
         } else if survival == Survival::OnTarget && is_on_target && has_target {
-            let slow = match finished(&rig.run(part, &damage)) {
-                Ok(outcome) => too_slow(project, outcome).map(|own| (own.excess, own.message))?,
-                Err(refusal) => (TOTAL, refusal.0),
-            };
-            (slow.0, format!("With {lost} down: {}", slow.1))
+            match finished(&rig.run(part, &damage)) {
+                Ok(outcome) => {
+                    let slow = too_slow(project, outcome)?;
+                    let message = format!("With {lost} down: {}", slow.message);
+                    return Some(Miss { target: Target::Survival, message, ..slow });
+                }
+                Err(refusal) => (TOTAL, format!("With {lost} down: {refusal}")),
+            }
         } else {
             return None;
         };
