@@ -24,3 +24,8 @@ test("a dotted name explains itself when it is tapped", async ({ planner, page }
   await expect(page.locator(".toast")).toHaveText(await name.getAttribute("title"));
   await expect(page.locator(".toast")).toBeInViewport({ ratio: 1 });
 });
+
+test("the cards have the canvas's width to themselves", async ({ planner, page }) => {
+  await expect(page.locator(".badge")).toHaveCount(0);
+  await expect.poll(async () => (await planner.card("GPU servers").boundingBox()).width).toBeGreaterThan(WIDTH / 3.5);
+});

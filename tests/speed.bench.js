@@ -43,14 +43,18 @@ test("the pipeline, by size", async ({ planner, page }) => {
   printTable(rows);
 });
 
-/** Runs in the page: from Enter in a field to the frame after the GPU count has changed. */
+/** Runs in the page: from Enter in a field to the frame after the GPU count has changed, and after the modelled checkpoint has. */
 function watchEdit() {
   const figure = () => document.querySelector('[data-figure="gpus"] .value').textContent;
   const before = figure();
-  globalThis.edited = new Promise((resolve) => {
-    const watch = (start) => requestAnimationFrame(() => (figure() === before ? watch(start) : setTimeout(() => resolve(performance.now() - start))));
-    addEventListener("keydown", () => watch(performance.now()), { capture: true, once: true });
-  });
+  const isCounted = () => figure() !== before;
+  const isModelled = () => isCounted() && !document.querySelector(".headline.outdated");
+  const timed = (holds) =>
+    new Promise((resolve) => {
+      const watch = (start) => requestAnimationFrame(() => (holds() ? setTimeout(() => resolve(performance.now() - start)) : watch(start)));
+      addEventListener("keydown", () => watch(performance.now()), { capture: true, once: true });
+    });
+  globalThis.edited = Promise.all([isCounted, isModelled].map(timed));
 }
 
 /** Runs in the page: sends an event in each of 120 frames. */
@@ -69,7 +73,7 @@ async function frameRate([type, selector, at]) {
 }
 
 test("edits and frames", async ({ page }) => {
-  const rows = [["GPUs", "Edit to headline figures", "Drag", "Pan", "Zoom", "Scroll the cables"]];
+  const rows = [["GPUs", "Edit to headline figures", "To the modelled checkpoint", "Drag", "Pan", "Zoom", "Scroll the cables"]];
   for (const gpus of [1_024, 16_384, 131_072]) {
     await page.goto("about:blank");
     const planner = new Planner(page);
@@ -77,11 +81,13 @@ test("edits and frames", async ({ page }) => {
     await page.goto(`./${closplan(["link", "-"], closplan(["new", "-"], JSON.stringify(brief(gpus))))}`);
     await settled();
     await planner.card("GPU servers").click();
+    const modelled = [];
     const edit = await median(async (run) => {
       await planner.field("Count").fill(String(gpus / 8 - 1 - run));
       await page.evaluate(watchEdit);
       await planner.field("Count").press("Enter");
-      const milliseconds = await page.evaluate(() => globalThis.edited);
+      const [milliseconds, later] = await page.evaluate(() => globalThis.edited);
+      modelled.push(later);
       await settled();
       return milliseconds;
     });
@@ -96,7 +102,7 @@ test("edits and frames", async ({ page }) => {
     await planner.button("Cables").click();
     await expect(page.locator(".cables tbody tr").first()).toBeVisible();
     rates.push(`${await page.evaluate(frameRate, ["scroll", ".scroller", {}])} a second`);
-    rows.push([gpus.toLocaleString("en"), `${edit} ms`, ...rates]);
+    rows.push([gpus.toLocaleString("en"), `${edit} ms`, `${await median((run) => modelled[run])} ms`, ...rates]);
   }
   printTable(rows);
 });

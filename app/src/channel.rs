@@ -29,6 +29,7 @@ pub struct Channel {
 struct Inner {
     running: Option<Running>,
     queue: VecDeque<(Arc<Project>, Job)>,
+    is_held: bool,
 }
 
 struct Running {
@@ -126,9 +127,15 @@ impl Channel {
         self.advance();
     }
 
+    /// While it is held, the worker starts up and begins no job.
+    pub fn hold(&self, is_held: bool) {
+        self.inner.borrow_mut().is_held = is_held;
+        self.advance();
+    }
+
     fn advance(&self) {
         let mut inner = self.inner.borrow_mut();
-        let Inner { running, queue } = &mut *inner;
+        let Inner { running, queue, is_held } = &mut *inner;
         if running.is_none() && !queue.is_empty() {
             *running = self.spawn();
             if running.is_none() {
@@ -137,6 +144,7 @@ impl Channel {
             }
         }
         if let Some(running) = running.as_mut().filter(|running| matches!(running.status, Status::Idle))
+            && !*is_held
             && let Some((project, job)) = queue.pop_front()
         {
             running.status = Status::Busy;

@@ -22,6 +22,9 @@ use crate::browser;
 use crate::channel::Channel;
 use crate::long_job::LongJob;
 
+/// With fewer, the worker that models would slow the one that plans and the painting, so it waits for the summary.
+const ENOUGH_CORES: f64 = 4.0;
+
 /// `None` until the first answer.
 pub type Modelled = Option<Result<Outcome, Refusal>>;
 
@@ -114,6 +117,7 @@ impl Results {
         self.has_failed.set(false);
         if let Some([planner, modeller]) = self.workers.get_value() {
             planner.replace(&self.intent.get(), &PLANNING);
+            modeller.hold(window().navigator().hardware_concurrency() < ENOUGH_CORES);
             modeller.replace(&self.intent.get(), &MODELLING);
         }
         let built = browser::take_built_answers()
@@ -178,6 +182,9 @@ impl Results {
     }
 
     fn receive(self, answer: Option<Answer>) {
+        if let (None | Some(Answer::Summary(_)), Some([_, modeller])) = (&answer, self.workers.get_value()) {
+            request_animation_frame(move || modeller.hold(false));
+        }
         let job = match answer {
             None
             | Some(Answer::Explored(_) | Answer::Studied(_) | Answer::Progress(..) | Answer::File(..)) => {

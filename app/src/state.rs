@@ -17,6 +17,9 @@ use crate::results::Results;
 use crate::saving::Saving;
 use crate::store::BrowserStore;
 
+/// In pixels. A narrower canvas has no badges, which would shrink its cards past reading.
+const NARROW_FRAME: f64 = 480.0;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Tab {
     Design,
@@ -114,18 +117,15 @@ impl State {
             (RwSignal::<Option<Gesture>>::new(None), RwSignal::new(Viewport::default()));
         let layout = Memo::new(move |_| Layout::of(project.read().design()));
         let moving = Memo::new(move |_| gesture.read().as_ref()?.moving(&selection.read(), viewport.get()));
+        let frame = RwSignal::<Rect>::default();
+        let is_narrow = Memo::new(move |_| (1.0..NARROW_FRAME).contains(&frame.read().size.x));
         let scene = Memo::new(move |_| {
             let mut layout = layout.get();
             if let Some((groups, by)) = moving.get() {
                 layout.shift(&groups, by);
             }
-            Scene::new(
-                &project.read(),
-                &results.summary.read(),
-                &results.limits(),
-                &layout,
-                &selection.read(),
-            )
+            let limits = if is_narrow.get() { Vec::new() } else { results.limits() };
+            Scene::new(&project.read(), &results.summary.read(), &limits, &layout, &selection.read())
         });
         Self {
             history,
@@ -149,7 +149,7 @@ impl State {
             gesture,
             viewport,
             framing: RwSignal::new(Framing::Fit),
-            frame: RwSignal::default(),
+            frame,
             layout,
             scene,
         }

@@ -1,27 +1,64 @@
 //! Which rows of a long table are in view, where only those are drawn.
 
+use std::ops::Range;
+
+use closplan_core::schedule::{CablePage, CableRow};
+
 use crate::jobs::CABLES_PER_PAGE;
 
 /// In pixels, as the style sheet has it. The header is given as much.
 const ROW: f64 = 46.0;
 /// Browsers lay out nothing much taller, so a longer table scrolls faster instead.
 const TALLEST: f64 = 8e6;
-/// Enough for a tall screen.
-pub const DRAWN_ROWS: u32 = 40;
+/// Enough for a tall screen, and few enough that a page holds them wherever they start.
+const MOST_DRAWN: u32 = 60;
 
 pub fn height(rows: u32) -> f64 {
     (f64::from(rows + 1) * ROW).min(TALLEST)
 }
 
-/// The top row of a view that is `tall` pixels high, and is scrolled by `by`.
-pub fn top_row(rows: u32, by: f64, tall: f64) -> u32 {
-    let hidden = rows.saturating_sub(((tall / ROW) as u32).saturating_sub(1).clamp(1, DRAWN_ROWS));
+/// The rows of a view that is `tall` pixels high, and is scrolled by `by`. The last may show only in part.
+pub fn in_view(rows: u32, by: f64, tall: f64) -> Range<u32> {
+    let whole = ((tall / ROW) as u32).saturating_sub(1).clamp(1, MOST_DRAWN);
     let share = by / (height(rows) - tall).max(1.0);
-    (share.clamp(0.0, 1.0) * f64::from(hidden)).round() as u32
+    let top = (share.clamp(0.0, 1.0) * f64::from(rows.saturating_sub(whole))).round() as u32;
+    top..rows.min(top + whole + 1)
+}
+
+/// Those rows of a page, each with its place in the schedule. Until the right page comes, the nearest stand in.
+pub fn drawn(page: &CablePage, wanted: Range<u32>) -> Vec<(u32, CableRow)> {
+    let spare = page.rows.len().saturating_sub(wanted.len());
+    let skipped = (wanted.start.saturating_sub(page.first) as usize).min(spare);
+    (page.first..)
+        .zip(&page.rows)
+        .skip(skipped)
+        .take(wanted.len())
+        .map(|(place, row)| (place, row.clone()))
+        .collect()
 }
 
 /// The first row of a page that has the drawn rows near its middle, so that scrolling seldom outruns it.
 pub fn page_around(top: u32) -> u32 {
     let step = CABLES_PER_PAGE / 4;
     (top / step).saturating_sub(1) * step
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_view_reaches_both_ends_and_its_page_holds_its_rows() {
+        // A header, ten rows and a part of the next.
+        let tall = 11.5 * ROW;
+        for rows in [992, 473_936] {
+            assert_eq!(in_view(rows, 0.0, tall), 0..11);
+            assert_eq!(in_view(rows, height(rows) - tall, tall), rows - 10..rows);
+        }
+        assert_eq!((in_view(0, 0.0, tall), in_view(3, 0.0, tall)), (0..0, 0..3));
+        for step in 0..500 {
+            let rows = in_view(992, f64::from(step) * ROW, 9000.0);
+            assert!(rows.end <= page_around(rows.start) + CABLES_PER_PAGE);
+        }
+    }
 }

@@ -5,43 +5,39 @@ use closplan_core::finding::Subject;
 use closplan_core::schedule::{CableEnd, CableRow};
 use closplan_core::units::counted;
 use closplan_editor::jobs::Job;
-use closplan_editor::scrolling::{DRAWN_ROWS, height, page_around, top_row};
+use closplan_editor::scrolling::{drawn, height, in_view, page_around};
 use leptos::prelude::*;
 
-use super::button;
+use super::{button, keyed};
+use crate::browser;
 use crate::state::State;
 
 pub fn cables(state: State) -> AnyView {
     let (page, scroller) = (state.results.cables, NodeRef::<leptos::html::Div>::new());
     let (total, scrolled) = (Memo::new(move |_| page.read().total), RwSignal::new((0.0, 0.0)));
-    let top = Memo::new(move |_| top_row(total.get(), scrolled.get().0, scrolled.get().1));
-    let first = Memo::new(move |_| page_around(top.get()));
+    let wanted = Memo::new(move |_| in_view(total.get(), scrolled.get().0, scrolled.get().1));
+    let first = Memo::new(move |_| page_around(wanted.read().start));
     let chosen = RwSignal::<Option<BundleId>>::new(None);
     let bundle = Memo::new(move |_| {
         chosen.get().filter(|id| state.results.intent.read().design().bundle(*id).is_some())
     });
     state.results.keep_asking(move || Job::Cables(bundle.get(), first.get()));
-    let scroll = move |event| {
-        let element = event_target::<web_sys::Element>(&event);
-        scrolled.set((element.scroll_top().into(), element.client_height().into()));
+    let measure = move || {
+        if let Some(element) = scroller.get_untracked() {
+            scrolled.set((element.scroll_top().into(), element.client_height().into()));
+        }
     };
-    let rows = move || {
-        let page = page.read();
-        // Until the page that was asked for comes, the nearest rows of the last one stand in.
-        let skipped = top.get().saturating_sub(page.first) as usize;
-        let last_start = if page.first + page.rows.len() as u32 == page.total {
-            skipped
-        } else {
-            page.rows.len().saturating_sub(DRAWN_ROWS as usize)
-        };
-        page.rows
-            .iter()
-            .skip(skipped.min(last_start))
-            .take(DRAWN_ROWS as usize)
-            .cloned()
-            .map(row)
-            .collect_view()
-    };
+    Effect::new(move || {
+        if let Some(element) = scroller.get() {
+            browser::watch_size(&element, measure);
+        }
+    });
+    // Keyed by place, so that a row which stays in view is not laid out again.
+    let rows = keyed(
+        move || drawn(&page.read(), wanted.get()),
+        |(place, _)| *place,
+        |own| (move || row(own.get())).into_any(),
+    );
     let options = move || {
         let project = state.results.intent.get();
         let options = project.design().bundles.iter().map(|own| {
@@ -64,7 +60,7 @@ pub fn cables(state: State) -> AnyView {
                     {button("Download CSV", move || state.download_cables())}
                 </div>
             </header>
-            <div class="scroller" node_ref=scroller tabindex="0" role="region" aria-label="Links" on:scroll=scroll>
+            <div class="scroller" node_ref=scroller tabindex="0" role="region" aria-label="Links" on:scroll=move |_| measure()>
                 <div style:height=move || format!("{}px", height(total.get()))>
                     <table class="derived" aria-rowcount=move || total.get() + 1>
                         <thead><tr>{columns.map(|name| view! { <th scope="col">{name}</th> })}</tr></thead>
@@ -77,14 +73,14 @@ pub fn cables(state: State) -> AnyView {
     .into_any()
 }
 
-fn row(row: CableRow) -> AnyView {
+fn row((place, row): (u32, CableRow)) -> AnyView {
     let part = match (row.part.is_empty(), row.count) {
         (true, _) => "nothing fits".to_owned(),
         (_, 1) => row.part,
         (_, count) => format!("{count} × {}", row.part),
     };
     view! {
-        <tr>
+        <tr aria-rowindex=place + 2>
             <th scope="row">{row.label}</th>
             <td>{row.speed.port_speed()}</td>
             {end(row.from)}
