@@ -16,6 +16,7 @@ use closplan_editor::example;
 use closplan_editor::headlines::{Headline, headlines};
 use closplan_editor::jobs::{Answer, Job, MODELLING, PLANNING};
 use closplan_editor::what_if::Study;
+use gloo::timers::callback::Timeout;
 use leptos::prelude::*;
 
 use crate::browser;
@@ -183,7 +184,8 @@ impl Results {
 
     fn receive(self, answer: Option<Answer>) {
         if let (None | Some(Answer::Summary(_)), Some([_, modeller])) = (&answer, self.workers.get_value()) {
-            request_animation_frame(move || modeller.hold(false));
+            // A timer that is set in a frame runs once that frame is painted.
+            request_animation_frame(move || _ = Timeout::new(0, move || modeller.hold(false)).forget());
         }
         let job = match answer {
             None

@@ -10,6 +10,9 @@ use super::{accent, button, card, keyed, offers};
 use crate::browser;
 use crate::state::{Dialog, Framing, State, Tab};
 
+/// In pixels, as the style sheet has it.
+const DOT_PITCH: f64 = 20.0;
+
 pub fn canvas(state: State) -> AnyView {
     let element = NodeRef::<leptos::html::Div>::new();
     Effect::new(move || {
@@ -23,7 +26,10 @@ pub fn canvas(state: State) -> AnyView {
         let Viewport { offset, zoom } = state.viewport.get();
         format!("translate({}px, {}px) scale({zoom})", offset.x, offset.y)
     };
-    let dots = move || format!("{}px {}px", state.viewport.get().offset.x, state.viewport.get().offset.y);
+    let dots = move || {
+        let offset = state.viewport.get().offset;
+        translate(Point::new(offset.x % DOT_PITCH, offset.y % DOT_PITCH))
+    };
     let regions = keyed(
         move || state.scene.read().regions.clone(),
         |region| region.id,
@@ -42,10 +48,10 @@ pub fn canvas(state: State) -> AnyView {
             aria-label="Canvas"
             tabindex="0"
             node_ref=element
-            style:background-position=dots
             on:pointerdown=move |event| state.press(&event, Target::Background)
             on:wheel=move |event| state.wheel(&event)
         >
+            <div class="dots" style:transform=dots></div>
             <div class="sheet" style:transform=transform>
                 {regions}
                 <svg class="lines" aria-hidden="true">{lines}{drawn_line(state)}</svg>
