@@ -8,7 +8,7 @@ use crate::compose::add_spines;
 use crate::document::Fabric;
 use crate::finding::{Code, Finding, Subject};
 use crate::measure::{Direction, Islands, Usage};
-use crate::wire::End;
+use crate::wire::{End, Link};
 
 impl Checker<'_> {
     pub(super) fn reach(&mut self, fabric: &Fabric) {
@@ -68,8 +68,10 @@ impl Checker<'_> {
         role: Role,
         mut classify: impl FnMut(End) -> usize,
     ) -> BTreeSet<Vec<usize>> {
-        let links = self.usage.links_on(fabric.id);
-        let links = links.filter(|link| self.design.bundles[usize::from(link.bundle)].ports == Some(role));
+        let links = self.usage.links_of_bundles(|link| {
+            self.usage.fabric(link) == fabric.id
+                && self.design.bundles[usize::from(link.bundle)].ports == Some(role)
+        });
         let mut attached: Vec<_> =
             links.map(|link| ((link.lower.group, link.lower.device), classify(link.upper))).collect();
         // Most hosts have all their links in one class, which leaves far less to sort.
@@ -86,7 +88,7 @@ struct Ascents {
     /// Switches that are linked side by side count as one.
     peers: Islands,
     above: BTreeMap<usize, BTreeSet<usize>>,
-    by_leaf: BTreeMap<usize, usize>,
+    by_leaf: Vec<Option<usize>>,
     by_first_step: BTreeMap<BTreeSet<usize>, usize>,
     reached: Vec<BTreeSet<usize>>,
 }
@@ -95,17 +97,25 @@ impl Ascents {
     fn new(usage: &Usage, fabric: &Fabric) -> Self {
         let mut peers = Islands::new(usage, fabric.id, &|link| usage.direction(link) == Direction::Peer);
         let mut above: BTreeMap<usize, BTreeSet<usize>> = BTreeMap::new();
-        for link in usage.links_on(fabric.id).filter(|link| usage.direction(link) == Direction::Uplink) {
-            above.entry(peers.root(link.lower)).or_default().insert(peers.root(link.upper));
+        let climbs =
+            |link: &Link| usage.fabric(link) == fabric.id && usage.direction(link) == Direction::Uplink;
+        let mut steps: Vec<[usize; 2]> = usage
+            .links_of_bundles(climbs)
+            .map(|link| [link.lower, link.upper].map(|end| peers.root(end)))
+            .collect();
+        steps.dedup();
+        for own in steps.chunk_by(|left, right| left[0] == right[0]) {
+            above.entry(own[0][0]).or_default().extend(own.iter().map(|step| step[1]));
         }
-        Self { peers, above, by_leaf: BTreeMap::new(), by_first_step: BTreeMap::new(), reached: Vec::new() }
+        Self { peers, above, by_leaf: Vec::new(), by_first_step: BTreeMap::new(), reached: Vec::new() }
     }
 
     /// The number of a leaf's ascent.
     fn of(&mut self, leaf: End) -> usize {
         let Self { peers, above, by_leaf, by_first_step, reached } = self;
         let leaf = peers.root(leaf);
-        *by_leaf.entry(leaf).or_insert_with(|| {
+        by_leaf.resize(by_leaf.len().max(leaf + 1), None);
+        *by_leaf[leaf].get_or_insert_with(|| {
             let first_step = above.get(&leaf).cloned().unwrap_or_else(|| BTreeSet::from([leaf]));
             *by_first_step.entry(first_step).or_insert_with_key(|first_step| {
                 let (mut seen, mut open) = (BTreeSet::new(), Vec::from_iter(first_step));

@@ -96,12 +96,12 @@ impl Checker<'_> {
                 continue;
             }
             let mut homes: BTreeMap<u32, Vec<(u16, u32)>> = BTreeMap::new();
-            for link in &self.usage.map.links {
-                if usize::from(link.lower.group) == hosts
+            let own = self.usage.links_of_bundles(|link| {
+                usize::from(link.lower.group) == hosts
                     && self.design.bundles[usize::from(link.bundle)].ports == bundle.ports
-                {
-                    homes.entry(link.lower.device).or_default().push((link.upper.group, link.upper.device));
-                }
+            });
+            for link in own {
+                homes.entry(link.lower.device).or_default().push((link.upper.group, link.upper.device));
             }
             let Some(links) = homes.values().find(|links| links.iter().all(|leaf| *leaf == links[0])) else {
                 continue;

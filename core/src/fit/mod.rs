@@ -79,7 +79,7 @@ pub(crate) fn fit(
     let (mut known, mut kits) = (BTreeMap::<Shape, usize>::new(), Vec::new());
     let mut places_in_set = vec![u32::MAX; numbers.count];
     let mut shape = Shape { strands: Vec::new(), cages: Vec::new(), technology: Technology::Ethernet };
-    let mut members = Vec::new();
+    let (mut previous, mut number, mut members) = (shape.clone(), 0, Vec::new());
     let gathered = sets::gather(&links, &numbers);
     let mut sets: Vec<_> = gathered.chunk_by(|left, right| left.0 == right.0).collect();
     // Serial numbers follow the grown design, so that growing relabels no cable.
@@ -109,10 +109,13 @@ pub(crate) fn fit(
                 preference: design.bundles[bundle].media,
             });
         }
-        let number = known.get(&shape).copied().unwrap_or_else(|| {
-            kits.push(choose::choose(catalog, &shape).map(|offer| fitting.parts.kit(&shape, offer)));
-            *known.entry(shape.clone()).or_insert(kits.len() - 1)
-        });
+        // Neighbouring sets are mostly alike, which spares the lookup.
+        if shape != previous {
+            number = known.get(&shape).copied().unwrap_or_else(|| {
+                kits.push(choose::choose(catalog, &shape).map(|offer| fitting.parts.kit(&shape, offer)));
+                *known.entry(shape.clone()).or_insert(kits.len() - 1)
+            });
+        }
         for ((_, link), strand) in members.iter().zip(&shape.strands) {
             let trouble = &mut troubles[usize::from(link.bundle)];
             match &kits[number] {
@@ -124,6 +127,7 @@ pub(crate) fn fit(
         if let Some(kit) = &kits[number] {
             fitting.install(design, &fabrics, &members, &shape, kit);
         }
+        std::mem::swap(&mut shape, &mut previous);
     }
     let findings = troubles.iter().zip(&design.bundles);
     (fitting, findings.flat_map(|(trouble, bundle)| trouble.findings(catalog, design, bundle)).collect())

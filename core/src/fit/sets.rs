@@ -37,9 +37,9 @@ pub struct Shape {
 
 impl Port {
     pub fn at(map: &PortMap, end: End) -> Self {
-        let bank = map.group(end).hardware.bank_at(end.cage.into());
-        let ((_, fitted), mode) = bank.zip(map.mode(end)).expect("a link ends on a cage in use");
-        Self { form: fitted.bank.form, links: mode.links, gbps: mode.gbps, lane_gbps: mode.lane_gbps }
+        let (bank, mode) =
+            map.group(end).setting(end.device, end.cage.into()).expect("a link ends on a cage in use");
+        Self { form: bank.bank.form, links: mode.links, gbps: mode.gbps, lane_gbps: mode.lane_gbps }
     }
 
     pub fn socket(self) -> Socket {

@@ -5,7 +5,7 @@ use crate::document::{FabricId, Ownership};
 use crate::sets::Sets;
 use crate::wire::{End, Link};
 
-/// The sets of a fabric's switches that some of its links join.
+/// The sets of a fabric's switches that some of its bundles join.
 pub struct Islands {
     /// By group, the number of its first switch, and the step to the next.
     numbers: Vec<(usize, usize)>,
@@ -22,7 +22,7 @@ impl Islands {
                 count += ports.present.len();
             }
         }
-        let links = usage.links_on(fabric).filter(|link| joins(link));
+        let links = usage.links_of_bundles(|link| usage.fabric(link) == fabric && joins(link));
         let sets =
             Sets::new(count, links.map(|link| (number(&numbers, link.lower), number(&numbers, link.upper))));
         Self { numbers, sets }

@@ -52,6 +52,8 @@ pub struct Usage<'a> {
     pub flows: Vec<Vec<Flow>>,
     /// By bundle.
     pub host_bandwidth: Vec<Gbps>,
+    /// The links in order, cut wherever the bundle changes.
+    runs: Vec<&'a [Link]>,
 }
 
 impl<'a> Usage<'a> {
@@ -87,7 +89,8 @@ impl<'a> Usage<'a> {
                 host_bandwidth[usize::from(link.bundle)] += speed;
             }
         }
-        Self { design, map, directions, fabrics, flows, host_bandwidth }
+        let runs = map.links.chunk_by(|left, right| left.bundle == right.bundle).collect();
+        Self { design, map, directions, fabrics, flows, host_bandwidth, runs }
     }
 
     pub fn direction(&self, link: &Link) -> Direction {
@@ -102,8 +105,13 @@ impl<'a> Usage<'a> {
         self.flows[usize::from(end.group)][end.device as usize]
     }
 
+    /// The links of some bundles, in order. `is_chosen` sees only a sample of each bundle's links.
+    pub fn links_of_bundles(&self, is_chosen: impl Fn(&Link) -> bool) -> impl Iterator<Item = &'a Link> {
+        self.runs.iter().copied().filter(move |run| is_chosen(&run[0])).flatten()
+    }
+
     pub fn links_on(&self, fabric: FabricId) -> impl Iterator<Item = &'a Link> + '_ {
-        self.map.links.iter().filter(move |link| self.fabric(link) == fabric)
+        self.links_of_bundles(move |link| self.fabric(link) == fabric)
     }
 
     /// The device of a group with the worst ratio, or failing that the most bandwidth down.

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::catalog::Mode;
 use crate::document::GroupId;
-use crate::hardware::Hardware;
+use crate::hardware::{FittedBank, Hardware};
 use crate::units::Gbps;
 
 /// The expanded design.
@@ -114,8 +114,14 @@ impl GroupPorts {
     }
 
     pub fn mode(&self, device: u32, cage: u32) -> Option<Mode> {
+        self.setting(device, cage).map(|(_, mode)| *mode)
+    }
+
+    /// The bank and the mode of a cage that is in use.
+    pub(crate) fn setting(&self, device: u32, cage: u32) -> Option<(&FittedBank, &Mode)> {
         let Cage::Used { mode, .. } = self.cage(device, cage) else { return None };
-        self.hardware.bank_at(cage)?.1.bank.modes.get(usize::from(mode)).copied()
+        let (_, fitted) = self.hardware.bank_at(cage)?;
+        Some((fitted, fitted.bank.modes.get(usize::from(mode))?))
     }
 
     pub(crate) fn cage_index(&self, device: u32, cage: u32) -> usize {
