@@ -19,10 +19,28 @@ pub fn height(rows: u32) -> f64 {
 
 /// The rows of a view that is `tall` pixels high, and is scrolled by `by`. The last may show only in part.
 pub fn in_view(rows: u32, by: f64, tall: f64) -> Range<u32> {
-    let whole = ((tall / ROW) as u32).saturating_sub(1).clamp(1, MOST_DRAWN);
+    let whole = whole_rows(tall);
     let share = by / (height(rows) - tall).max(1.0);
     let top = (share.clamp(0.0, 1.0) * f64::from(rows.saturating_sub(whole))).round() as u32;
     top..rows.min(top + whole + 1)
+}
+
+fn whole_rows(tall: f64) -> u32 {
+    ((tall / ROW) as u32).saturating_sub(1).clamp(1, MOST_DRAWN)
+}
+
+/// Where a key scrolls to. The browser's own steps would skip rows of a table that scrolls faster.
+pub fn after_key(rows: u32, by: f64, tall: f64, key: &str) -> Option<f64> {
+    let page = f64::from(whole_rows(tall));
+    let step = match key {
+        "ArrowDown" => 1.0,
+        "ArrowUp" => -1.0,
+        "PageDown" | " " => page,
+        "PageUp" => -page,
+        _ => return None,
+    };
+    let top = f64::from(in_view(rows, by, tall).start) + step;
+    Some((top / (f64::from(rows) - page).max(1.0)).clamp(0.0, 1.0) * (height(rows) - tall).max(0.0))
 }
 
 /// Those rows of a page, each with its place in the schedule. Until the right page comes, the nearest stand in.
@@ -46,6 +64,24 @@ pub fn page_around(top: u32) -> u32 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn keys_skip_no_row_however_long_the_table() {
+        let tall = 11.5 * ROW;
+        for rows in [992, 473_936] {
+            let mut by = 0.0;
+            for (key, top) in
+                [("PageDown", 10), ("PageDown", 20), ("ArrowDown", 21), ("PageUp", 11), ("ArrowUp", 10)]
+            {
+                by = after_key(rows, by, tall, key).unwrap().round();
+                assert_eq!(in_view(rows, by, tall).start, top);
+            }
+        }
+        assert_eq!(
+            (after_key(3, 0.0, tall, "PageDown"), after_key(992, 0.0, tall, "End")),
+            (Some(0.0), None)
+        );
+    }
 
     #[test]
     fn a_view_reaches_both_ends_and_its_page_holds_its_rows() {

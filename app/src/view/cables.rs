@@ -5,7 +5,7 @@ use closplan_core::finding::Subject;
 use closplan_core::schedule::{CableEnd, CableRow};
 use closplan_core::units::counted;
 use closplan_editor::jobs::Job;
-use closplan_editor::scrolling::{drawn, height, in_view, page_around};
+use closplan_editor::scrolling::{after_key, drawn, height, in_view, page_around};
 use leptos::prelude::*;
 
 use super::{button, keyed};
@@ -32,6 +32,14 @@ pub fn cables(state: State) -> AnyView {
             browser::watch_size(&element, measure);
         }
     });
+    let step = move |event: leptos::ev::KeyboardEvent| {
+        let element = event_target::<web_sys::Element>(&event);
+        let (by, tall) = (element.scroll_top().into(), element.client_height().into());
+        if let Some(to) = after_key(total.get(), by, tall, &event.key()).filter(|_| !event.shift_key()) {
+            event.prevent_default();
+            element.set_scroll_top(to.round() as i32);
+        }
+    };
     // Keyed by place, so that a row which stays in view is not laid out again.
     let rows = keyed(
         move || drawn(&page.read(), wanted.get()),
@@ -49,18 +57,26 @@ pub fn cables(state: State) -> AnyView {
         chosen.set(event_target_value(&event).parse().ok().map(BundleId));
         scroller.get().into_iter().for_each(|element| element.set_scroll_top(0));
     };
+    let count = move || {
+        let is_unwired = state.results.intent.read().design().bundles.is_empty();
+        if is_unwired {
+            "Wire some cards on the canvas, and their cables are listed here.".to_owned()
+        } else {
+            counted(total.get(), "link", "links")
+        }
+    };
     let columns = ["Label", "Speed", "From", "Its port", "To", "Its port", "Cable or fibre", "Length"];
     view! {
         <div class="listing cables">
             <header>
                 <h2>"Cable schedule"</h2>
                 <select aria-label="Bundle" on:change=choose><option value="">"Every bundle"</option>{options}</select>
-                <span class="hint">{move || counted(total.get(), "link", "links")}</span>
+                <span class="hint">{count}</span>
                 <div class="buttons">
                     {button("Download CSV", move || state.download_cables())}
                 </div>
             </header>
-            <div class="scroller" node_ref=scroller tabindex="0" role="region" aria-label="Links" on:scroll=move |_| measure()>
+            <div class="scroller" node_ref=scroller tabindex="0" role="region" aria-label="Links" on:keydown=step on:scroll=move |_| measure()>
                 <div style:height=move || format!("{}px", height(total.get()))>
                     <table class="derived" aria-rowcount=move || total.get() + 1>
                         <thead><tr>{columns.map(|name| view! { <th scope="col">{name}</th> })}</tr></thead>
