@@ -121,12 +121,17 @@ test("a bundle's length and preference choose its media, and an impossible lengt
   await planner.type("Length", "40 km");
   await expect(planner.advice.getByRole("img", { name: "error" })).toHaveCount(1);
   await expect(planner.figure("cost")).toHaveText("Incomplete");
+  await planner.button("Racks").click();
+  await planner.figure("cost").click();
+  await expect(planner.advice.getByRole("img", { name: "error" })).toBeVisible();
 });
 
 test("the cable schedule has a row for every link, on screen and as CSV", async ({ planner, page }) => {
   await planner.button("Cables").click();
   // 512 + 256 compute links, and 128 + 64 + 16 + 16 storage ones.
   await expect(page.getByText("992 links")).toBeVisible();
+  await page.getByRole("region", { name: "Links" }).press("ArrowDown");
+  await expect(page.locator(".cables tbody tr").first()).toHaveAttribute("aria-rowindex", "3");
   await page.getByRole("region", { name: "Links" }).press("End");
   await expect(page.locator(".cables tbody tr").last()).toContainText(/gpu-servers-064.*storage2/);
   await expect(page.locator(".cables tbody tr").last()).toBeInViewport({ ratio: 0.9 });

@@ -78,7 +78,7 @@ fn run(project: &Project, fixes: Fixes) -> Analysis {
         &plan,
         &usage,
         &figures,
-        [plan.findings.clone(), unwired, unplaced, unfitted, unprovided, roce::findings(design, &roce)]
+        [unprovided, plan.findings.clone(), unwired, unplaced, unfitted, roce::findings(design, &roce)]
             .concat(),
         fixes,
     );

@@ -42,6 +42,7 @@ pub enum Code {
     RatioMissed,
     UnevenUplinks,
     SpareUplinks,
+    SpareTier,
     SinglePointOfFailure,
     FewSpines,
     BackendSharesStorage,

@@ -243,7 +243,7 @@ fn headroom_fault(sheet: &Sheet) -> Option<String> {
     let set = sheet.set_headroom?;
     let (speed, cable, needed) = sheet.ports.iter().find(|(.., needed)| *needed > set)?;
     Some(format!(
-        "a {} port on {cable} of cable needs {needed} of PFC headroom, and has {set}",
+        "each {} port on {cable} of cable needs {needed} of PFC headroom, and has {set}",
         speed.port_speed()
     ))
 }

@@ -83,12 +83,15 @@ pub fn headlines(
         ratio("compute", Role::Compute, project, summary),
         ratio("storage", Role::Storage, project, summary),
         checkpoint_time(project, summary, checkpoint),
-        Headline {
-            why: Why::Racks,
-            ..total("power", "Power, maximum", (footprint.maximum, Watts::to_string), &racks, summary)
-        },
         total(
-            "cost",
+            ("power", Why::Racks),
+            "Power, maximum",
+            (footprint.maximum, Watts::to_string),
+            &racks,
+            summary,
+        ),
+        total(
+            ("cost", Why::Parts),
             cost_label,
             (quote.cost_of_kinds(PartKind::is_network), |cost: &Money| cost.brief(&quote.currency)),
             &free,
@@ -155,7 +158,7 @@ fn checkpoint_time(
 }
 
 fn total<T>(
-    key: &'static str,
+    (key, why): (&'static str, Why),
     label: &str,
     (total, show): (Total<T>, impl Fn(&T) -> String),
     remark: &str,
@@ -173,5 +176,7 @@ where
         Total { estimated: true, .. } => (show(&total.value), format!("estimate · {remark}")),
         _ => (show(&total.value), remark.to_owned()),
     };
-    Headline { key, label: label.to_owned(), value, detail, why: Why::Parts }
+    let error = summary.findings.first().filter(|_| summary.has_errors());
+    let why = error.map_or(why, |error| Why::Inspector(Some(error.subject)));
+    Headline { key, label: label.to_owned(), value, detail, why }
 }

@@ -36,6 +36,7 @@ pub struct Change {
 const SMALL_BLOCKS: &str = "Small blocks show IOPS, and not the most bandwidth.";
 const QUEUED: &str = "Many reads were in flight, so this includes queueing.";
 const UNLOADED: &str = "Few reads were in flight, so the nodes can do more than this.";
+const LIMITED: &str = "The run had a rate limit, so the nodes can do more than this.";
 const NO_HEADROOM: &str = "The workload has no headroom, so the nodes are sized to run flat out.";
 
 pub fn changes(project: &Project, report: &Report, reading: Reading) -> Vec<Change> {
@@ -45,13 +46,14 @@ pub fn changes(project: &Project, report: &Report, reading: Reading) -> Vec<Chan
         Reading::Demand { gpus } => (None, gpus),
     };
     let of_nodes = matches!(reading, Reading::Nodes(..));
+    let limited = (of_nodes && report.is_limited).then_some(LIMITED);
     let or_none = |value: Option<String>| value.unwrap_or_else(|| "not set".to_owned());
     let rate = |measure,
                 labels: [&'static str; 2],
                 measured: Option<closplan_core::fio::Measurement>,
                 before: Option<ByteRate>| {
         let each = measured?.rate.scaled(1.0 / f64::from(divisor));
-        let doubt = (of_nodes && measured?.is_small()).then_some(SMALL_BLOCKS);
+        let doubt = limited.or((of_nodes && measured?.is_small()).then_some(SMALL_BLOCKS));
         let before = or_none(before.map(|rate| rate.to_string()));
         Some(Change {
             measure,
@@ -92,7 +94,7 @@ pub fn changes(project: &Project, report: &Report, reading: Reading) -> Vec<Chan
             label,
             before: or_none(before),
             after: each.to_string(),
-            doubt: (of_nodes && is_queued(reads) == Some(false)).then_some(UNLOADED),
+            doubt: limited.or((of_nodes && is_queued(reads) == Some(false)).then_some(UNLOADED)),
             value: each.0,
         }
     });
@@ -154,7 +156,11 @@ pub fn effects(project: &Project, edit: &Edit) -> Result<Vec<String>, Refusal> {
         let (name, was) = (project.design().title(after.node.group), before.group(after.node.group)?.count);
         let (nodes, reason) = (counted(after.count, "node", "nodes"), after.binding().constraint.label());
         Some(if after.needed() > after.count {
-            format!("{name} would have {nodes}, and {reason} would take {}.", thousands(after.needed()))
+            let limit = if after.is_auto { ", the most that are sized" } else { "" };
+            format!(
+                "{name} would have {nodes}{limit}, and {reason} would take {}.",
+                thousands(after.needed())
+            )
         } else if after.count == was {
             format!("{name} stays at {nodes}.")
         } else {

@@ -203,7 +203,7 @@ fn every_row_is_a_link_or_a_problem_with_its_cause() {
         ("leaf1,swp20,leaf1,swp21", "Both ends"),
         ("gpu9,p1,leaf1,swp9,extra", "more cells"),
         ("leaf1,Console,ts1,Port 1", "console cable"),
-        ("gpu8,p0,leaf1,swp99s0", "SN5600, which has no port swp99s0"),
+        ("gpu8,p0,leaf1,swp99s0", "SN5600) has no port swp99s0"),
     ];
     let answers = Answers { models: [("leaf".into(), "sn5600".into())].into(), ..Answers::default() };
     let list = cumulus() + &faulty.map(|(row, _)| row).join("\n");

@@ -87,7 +87,7 @@ pub fn explain_assumption(project: &Project, assumption: Assumption) -> Option<S
             let workload = &project.workload;
             let reads = workload.read_bytes_per_second_per_gpu.map(|rate| format!(" Each GPU reads {rate}."));
             format!(
-                "The job is a {} model, whose checkpoint is {}.{}",
+                "The job's model has {} parameters, and its checkpoint is {}.{}",
                 parameter_count(workload.parameters),
                 workload.checkpoint_bytes(),
                 reads.unwrap_or_default()

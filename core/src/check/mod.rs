@@ -57,6 +57,7 @@ pub(crate) fn check(
         checker.reach(fabric);
         checker.ratios(fabric);
         checker.spare_uplinks(fabric);
+        checker.spare_tier(fabric);
         checker.resilience(fabric);
         checker.routing(fabric);
         checker.tenants(fabric);

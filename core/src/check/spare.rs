@@ -1,11 +1,53 @@
-//! Leaves that are so empty that most of their uplinks, and of the spines, carry nothing.
+//! Uplinks, and whole tiers, that the hosts have no need of.
 
-use super::Checker;
-use crate::document::{Count, Edit, Fabric, RailsPerLeaf, Tier, UplinkFill};
+use super::{Checker, Fixes};
+use crate::catalog::Role;
+use crate::compose::{is_free, needs_core};
+use crate::document::{Count, Edit, Fabric, Group, RailsPerLeaf, Tier, UplinkFill};
 use crate::finding::{Code, Finding, Fix, Subject};
 use crate::units::Ratio;
 
 impl Checker<'_> {
+    /// A top tier that is left from a larger design. Planned hosts count, and so does a way out through it.
+    pub(super) fn spare_tier(&mut self, fabric: &Fabric) {
+        let (catalog, design) = (self.catalog, self.design);
+        let of_tier = |tier: Tier| -> Vec<&Group> {
+            design.switches(fabric.id).filter(|(_, own)| own.tier == tier).map(|(group, _)| group).collect()
+        };
+        let sized = |group: &Group| &self.plan.groups[self.index(group)];
+        let leaves: u32 = of_tier(Tier::Leaf).into_iter().map(|group| sized(group).per_plane).sum();
+        let (spines, cores) = (of_tier(Tier::Spine), of_tier(Tier::Core));
+        let top = if cores.is_empty() { &spines } else { &cores };
+        let is_removable = |group: &&Group| {
+            let leads_out = design.bundles.iter().any(|own| own.from == group.id && own.ports.is_none());
+            is_free(design, group) && !leads_out && self.entry(self.index(group)).2.down.links() > 0
+        };
+        let Some(first) = top.first().filter(|_| top.iter().all(is_removable)) else { return };
+        // Sizing again is slow, and no spine reaches more leaves than it has lanes.
+        let may_reach = |group: &&Group| {
+            let banks = sized(group).hardware.banks.iter();
+            leaves <= banks.map(|fitted| fitted.count() * fitted.bank.lanes).sum()
+        };
+        let (reason, label) = if cores.is_empty() {
+            // The top of a frontend or management network is its way to the rest of the site.
+            if leaves != 1 || matches!(fabric.role, Role::Frontend | Role::Management) {
+                return;
+            }
+            ("all its hosts share a leaf, so its spines carry nothing", "Remove the spines")
+        } else if self.fixes == Fixes::All
+            && spines.len() == 1
+            && spines.iter().all(may_reach)
+            && !needs_core(catalog, design, fabric.id)
+        {
+            ("its spines could reach every leaf, so its core serves only growth", "Remove the core")
+        } else {
+            return;
+        };
+        let fix = Fix::new(label, Edit::Batch(top.iter().map(|group| Edit::RemoveGroup(group.id)).collect()));
+        let message = format!("{}: {reason}.", fabric.name);
+        self.findings.push(Finding::note(Code::SpareTier, Subject::Group(first.id), message).with_fix(fix));
+    }
+
     pub(super) fn spare_uplinks(&mut self, fabric: &Fabric) {
         for (group, settings) in
             self.design.switches(fabric.id).filter(|(_, settings)| settings.tier == Tier::Leaf)

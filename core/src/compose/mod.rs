@@ -21,7 +21,7 @@ pub(crate) use layouts::{Layout, layouts};
 pub use offers::{Offer, add_group, offers_between, offers_for};
 pub(crate) use repair::{add_backing, add_core, add_fabric, add_spines, manage, outgrow, separate_backend};
 pub use reshape::add_missing_tiers;
-pub(crate) use reshape::{is_free, retier, set_ratio, unpin_switches};
+pub(crate) use reshape::{is_free, needs_core, retier, set_ratio, unpin_switches};
 pub use swap::swap_family;
 pub use templates::{Template, TemplateSource, template, templates};
 pub use wizard::design_from_brief;

@@ -92,7 +92,7 @@ pub(super) fn add_cores(draft: &mut Draft) {
     }
 }
 
-fn needs_core(catalog: Catalog, design: &Design, fabric: FabricId) -> bool {
+pub(crate) fn needs_core(catalog: Catalog, design: &Design, fabric: FabricId) -> bool {
     let mut draft = Draft::new(catalog, design);
     for id in draft.tier(fabric, Tier::Core) {
         draft.apply(Edit::RemoveGroup(id));

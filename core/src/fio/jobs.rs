@@ -21,6 +21,8 @@ pub(super) struct Job {
     pub client: String,
     pub read: Option<Measurement>,
     pub write: Option<Measurement>,
+    /// It had a rate limit.
+    pub is_limited: bool,
     error: u64,
     has_trims: bool,
 }
@@ -57,9 +59,8 @@ pub(super) fn read(document: &Value, warnings: &mut Vec<String>) -> Result<Vec<J
             "It used buffered I/O, so it may have measured the client's memory. Set direct=1.".to_owned(),
         );
     }
-    let is_limited = |entry: &Entry| entry.option("rate").or(entry.option("rate_iops")).is_some();
     let mut limited: Vec<String> = Vec::new();
-    for (_, job) in entries.iter().zip(&jobs).filter(|(entry, _)| is_limited(entry)) {
+    for job in jobs.iter().filter(|job| job.is_limited) {
         let name = format!("“{}”", job.name);
         if limited.len() < MOST_NAMED && !limited.contains(&name) {
             limited.push(name);
@@ -173,6 +174,7 @@ impl<'a> Entry<'a> {
             }
         }
         Ok(Job {
+            is_limited: self.option("rate").or(self.option("rate_iops")).is_some(),
             group: self.group(),
             client: self.client(),
             read,

@@ -22,6 +22,8 @@ pub struct Report {
     pub clients: u32,
     /// fio's reporting groups. They may have run in turn, so they are never added up.
     pub groups: Vec<JobGroup>,
+    /// Every job had a rate limit, so the run shows a demand.
+    pub is_limited: bool,
     pub warnings: Vec<String>,
 }
 
@@ -69,7 +71,7 @@ pub fn read_fio(bytes: &[u8]) -> Result<Report, Refusal> {
     }
     let clients = jobs.iter().map(|job| &job.client).collect::<BTreeSet<_>>().len() as u32;
     let version = document["fio version"].as_str().unwrap_or("fio").chars().take(60).collect();
-    Ok(Report { version, clients, groups, warnings })
+    Ok(Report { version, clients, groups, is_limited: jobs.iter().all(|job| job.is_limited), warnings })
 }
 
 impl Report {

@@ -81,15 +81,16 @@ fn check_size(what: &str, text: &str) -> Result<(), Refusal> {
 
 /// Refuses valid JSON that repeats a key, since the parser would drop one of its values in silence.
 fn check_keys(what: &str, text: &str) -> Result<(), Refusal> {
-    let (mut objects, mut quotes) = (Vec::<BTreeSet<&str>>::new(), [0; 2]);
+    let (mut objects, mut quotes) = (Vec::<BTreeSet<String>>::new(), [0; 2]);
     for (byte, place, line) in structure(text) {
         match byte {
             b'{' => objects.push(BTreeSet::new()),
             b'}' => drop(objects.pop()),
             b'"' => quotes = [quotes[1], place],
             b':' => {
-                let key = &text[quotes[0] + 1..quotes[1]];
-                let is_new = objects.last_mut().is_none_or(|keys| keys.insert(key));
+                // Escapes give one key several spellings.
+                let key: String = json::from_text(&text[quotes[0]..=quotes[1]]).unwrap_or_default();
+                let is_new = objects.last_mut().is_none_or(|keys| keys.insert(key.clone()));
                 ensure!(is_new, "The {what} repeats the key `{key}` at line {line}. Keep one of them.");
             }
             _ => {}

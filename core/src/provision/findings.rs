@@ -41,7 +41,13 @@ fn too_few(provided: &Provided, group: &Group) -> Option<Finding> {
             "{name}: {reason} would take over {} nodes, the most that are sized.",
             thousands(MOST_NODES)
         );
-        return Some(Finding::error(Code::TooLarge, subject, message));
+        let mut unmeasured = group.clone();
+        let fix = unmeasured
+            .storage
+            .measured
+            .take()
+            .map(|_| Fix::new("Forget the measurement", Edit::PutGroup(unmeasured)));
+        return Some(Finding::error(Code::TooLarge, subject, message).with_fix(fix));
     }
     let (spare, count) = (provided.binding().failures_clause(), thousands(provided.count));
     let message = format!("{name}: {reason} takes {wanted}{spare}, and the group has {count}.");

@@ -121,7 +121,7 @@ fn reason(provided: &Provided) -> String {
     let unknown = provided.needs.iter().filter(|need| need.nodes.is_none());
     let unknown = unknown.map(|need| need.constraint.label()).collect::<Vec<_>>().join(" or ");
     let (spare, is_short) = (binding.failures_clause(), provided.needed() > provided.count);
-    let mut reason = if provided.is_auto {
+    let mut reason = if provided.is_auto && !is_short {
         format!("Set by {constraint}{spare}.")
     } else if is_short {
         format!("Too few: {constraint} takes {needed}{spare}.")

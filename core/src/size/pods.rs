@@ -114,7 +114,7 @@ impl Sizer<'_> {
             plan.outgrown.push(group.id);
             let model = &self.groups[self.index(group.id)].hardware.model.name;
             let message = format!(
-                "{}: a {model} core switch has too few ports to reach every pod. Choose a larger core, or more planes.",
+                "{}: one {model} core switch has too few ports to reach every pod. Choose a larger core, or more planes.",
                 fabric.name
             );
             plan.findings.push(Finding::error(Code::PortsExhausted, Subject::Group(group.id), message));

@@ -191,7 +191,7 @@ impl Sizer<'_> {
         let cause = if has_ports {
             format!("no count of {model} spines takes all the uplinks of {leaves} evenly")
         } else {
-            format!("a {model} spine has too few ports to reach all {leaves}")
+            format!("one {model} spine has too few ports to reach all {leaves}")
         };
         let message = format!("{}: {cause}, so two tiers cannot join them.", fabric.name);
         Finding::error(Code::NeedsThirdTier, Subject::Group(spine.id), message)

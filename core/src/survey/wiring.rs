@@ -149,10 +149,10 @@ fn unwired(wire: &Wire, ends: Ends, cause: Option<String>) -> Problem {
     let message =
         cause.unwrap_or_else(|| match [lower, upper].into_iter().find(|(plug, _)| plug.seat.is_none()) {
             Some((plug, model)) => {
-                format!("{} is a {model}, which has no port {}.", plug.end.device, plug.end.port)
+                format!("{} ({model}) has no port {}.", plug.end.device, plug.end.port)
             }
             None => format!(
-                "{} of a {} and {} of a {} have no breakout in common at {}.",
+                "{} of the {} and {} of the {} have no breakout in common at {}.",
                 lower.0.end.port,
                 lower.1,
                 upper.0.end.port,

@@ -3,7 +3,7 @@
 use closplan_core::advise::{cliffs, departures, explain_assumption};
 use closplan_core::catalog::{Catalog, Role};
 use closplan_core::compose::{add_group, offers_for, swap_family};
-use closplan_core::document::{Edit, Fabric, Group, GroupId};
+use closplan_core::document::{Count, Edit, Fabric, Group, GroupId};
 use closplan_core::finding::Code;
 use closplan_core::flow::uplink_payload_share;
 use closplan_core::units::{Gbps, Ratio};
@@ -80,6 +80,27 @@ fn half_empty_rails_are_offered_shared_leaves() {
         (packed.built("Rail leaf").count, packed.fabric(Role::Compute).oversubscription),
         (2, Some(Ratio::ONE))
     );
+}
+
+#[test]
+fn a_tier_left_from_a_larger_design_can_be_removed() {
+    let large = compute("dgx-h100", 512, json!({"leaf": "qm9700"}));
+    assert!(large.switches(Role::Compute)[2] > 0 && !large.has(Code::SpareTier));
+    let servers = &large.project.design().groups[0];
+    let shrunk = |count, planned| {
+        large.edit(Edit::PutGroup(Group { count: Count::Pinned(count), planned, ..servers.clone() }))
+    };
+    // 2,048 ports fill 64 leaves of 32, which is as many as a 64-port spine reaches.
+    assert_eq!(shrunk(256, None).fixed(Code::SpareTier).switches(Role::Compute), [64, 32, 0]);
+    assert!(!shrunk(257, None).has(Code::SpareTier) && !shrunk(256, Some(512)).has(Code::SpareTier));
+}
+
+#[test]
+fn spines_over_a_lone_leaf_can_be_removed() {
+    let with =
+        |servers| compute("dgx-h100", servers, json!({"leaf": "sn5600", "attach": "block", "spines": 2}));
+    assert_eq!(with(8).fixed(Code::SpareTier).switches(Role::Compute), [1, 0, 0]);
+    assert!(!with(32).has(Code::SpareTier));
 }
 
 #[test]

@@ -162,6 +162,7 @@ fn a_repeated_key_is_refused_and_named() {
         read(repeated).unwrap_err().0,
         "The brief repeats the key `count` at line 2. Keep one of them."
     );
+    assert!(read(r#"{"count": 64, "c\u006funt": 32}"#).unwrap_err().0.contains("repeats the key `count`"));
     // The same key in other objects, and text that looks like a key.
     assert!(read(r#"{"é": {"é": 1}, "b": [{"é": "é"}, {"é": "\\"}], "c": "\"c\": {", "": 0}"#).is_ok());
 }

@@ -50,6 +50,17 @@ fn an_unthrottled_rebuild_gives_the_limit_and_time_of_a_throttled_one() {
 }
 
 #[test]
+fn a_rebuild_of_nodes_that_do_not_protect_each_other_says_so() {
+    for (model, is_moot) in [("ddn-ai400x2", true), ("nvme-of-jbof", true), ("wekapod-nitro", false)] {
+        let project = project(
+            json!({"servers": [{"model": "dgx-h100", "count": 8}], "storage": [{"model": model, "count": 8}]}),
+        );
+        let notes = attempt(&project, json!({"traffic": [{"kind": "rebuild"}]})).unwrap().notes.join(" ");
+        assert_eq!(notes.contains("would not rebuild a lost one"), is_moot, "{model}");
+    }
+}
+
+#[test]
 fn requests_come_down_from_the_top_of_the_frontend() {
     let fabrics =
         json!([{"role": "frontend", "leaf": "generic-16x400g", "oversubscription": 4, "spines": 2}]);

@@ -232,3 +232,13 @@ fn a_narrow_miss_gives_its_margin() {
     let nearest = search.candidates.iter().rfind(|own| own.storage_nodes == 9).unwrap();
     assert!(nearest.misses[0].message.ends_with("It misses by 0.089%."), "{:?}", nearest.misses);
 }
+
+#[test]
+fn no_candidate_has_spines_over_a_lone_leaf() {
+    let mut project = compute("dgx-h100", 8, "sn5600", json!({}));
+    project.questions.targets.vendors = vec!["NVIDIA".to_owned()];
+    for own in searched(&project, Effort::Shortcuts).candidates {
+        let built = analyse(&project.with_design(own.design)).summary.figures.fabrics[0].switches;
+        assert!(built.leaf > 1 || built.spine == 0, "{:?}", own.titles);
+    }
+}

@@ -134,3 +134,21 @@ fn a_runs_effect_on_the_count_is_told_beforehand() {
     );
     assert_eq!(pinned("60"), ["Storage stays at 60 nodes."]);
 }
+
+#[test]
+fn a_run_with_a_rate_limit_shows_demand_and_too_slow_a_node_can_be_forgotten() {
+    let text = r#"{"fio version": "fio-3.33", "jobs": [
+        {"job options": {"rate": "1m", "direct": "1"}, "write": {"bw_bytes": 1e6, "iops": 1}}]}"#;
+    let project = set(&example(), &Topic::Workload(Aspect::Checkpoints), "Checkpoint target", "30 s");
+    let (report, nodes) = (read_fio(text.as_bytes()).unwrap(), Reading::Nodes(group(&project, "Storage"), 1));
+    let offered = changes(&project, &report, nodes);
+    assert!(offered[0].doubt.unwrap().contains("rate limit"));
+    assert_eq!(changes(&project, &report, Reading::Demand { gpus: 1 })[0].doubt, None);
+
+    // 5.67 TB in 30 s at 1 MB/s would take 189,000 nodes.
+    let edit = adopt(&project, &report, nodes, &offered).unwrap();
+    assert!(effects(&project, &edit).unwrap()[0].contains("16,384 nodes, the most that are sized"));
+    let swollen = apply(&project, &edit).unwrap();
+    let cause = closplan_core::analyse(&swollen).summary.findings.remove(0);
+    assert_eq!(apply(&swollen, &cause.fix.unwrap().edit).unwrap(), project);
+}

@@ -54,7 +54,8 @@ fn results(report: &Report) -> AnyView {
 
 fn confirmation(state: State, report: Report) -> AnyView {
     let groups = state.results.storage.read_untracked().groups.clone();
-    let (group, count) = (RwSignal::new(groups.first().map(|group| group.id)), RwSignal::new(String::new()));
+    let first = groups.first().map(|group| group.id).filter(|_| !report.is_limited);
+    let (group, count) = (RwSignal::new(first), RwSignal::new(String::new()));
     let hint = counted(report.clients, "client", "clients");
     let report = StoredValue::new(report);
     // The user's own ticks, over the defaults.
@@ -115,7 +116,7 @@ fn confirmation(state: State, report: Report) -> AnyView {
         <h3>"Use it as"</h3>
         <div class="form">
             <div class="field">
-                <label><span>"It shows"</span><select name="It shows" on:change=choose>{options.collect_view()}<option value="">"What the clients demand"</option></select></label>
+                <label><span>"It shows"</span><select name="It shows" on:change=choose>{options.collect_view()}<option value="" selected=first.is_none()>"What the clients demand"</option></select></label>
             </div>
             <div class="field">
                 <label>

@@ -1,5 +1,6 @@
 //! The node count with its reason, the fabric, and what falls short.
 
+use closplan_core::finding::{Finding, Severity};
 use closplan_core::provision::Need;
 use closplan_core::review::GroupReview;
 use closplan_core::units::thousands;
@@ -14,8 +15,11 @@ pub fn answer(state: State) -> AnyView {
     let review = state.results.storage;
     let findings = Memo::new(move |_| {
         let (own, project) = (review.read(), state.project.read());
-        let concerns = |finding: &closplan_core::finding::Finding| {
-            finding.concerns_storage(project.design()) || own.findings.contains(finding)
+        let concerns = |finding: &Finding| {
+            // Any error leaves the headline totals incomplete, and a count of nodes can cause one elsewhere.
+            finding.severity == Severity::Error
+                || finding.concerns_storage(project.design())
+                || own.findings.contains(finding)
         };
         advice::findings(state).into_iter().filter(concerns).collect::<Vec<_>>()
     });

@@ -59,6 +59,12 @@ pub(super) fn plan(context: Context, traffic: &Traffic) -> Result<Plan, Refusal>
     if traffic.bytes_per_second.is_none() {
         plan.note(unthrottled(kind, holder));
     }
+    if kind == TrafficKind::Rebuild && stripe.parity == 0 {
+        plan.note(format!(
+            "{}: its nodes hold no protection for each other, so they would not rebuild a lost one. This is the time to copy one node's data.",
+            network.design.title(node.group)
+        ));
+    }
     add_flows(network, [&senders, &receivers], bytes.scaled(per_byte), &mut plan);
     ensure!(
         !plan.transfers.is_empty(),

@@ -122,6 +122,14 @@ impl Explorer<'_> {
             return None;
         }
         let (design, figures) = (project.design(), &summary.figures);
+        let is_idle = |own: &Finding| {
+            let fabric = own.subject.fabric(design).and_then(|id| design.fabric(id));
+            own.code == Code::SpareTier && fabric.is_some_and(|fabric| fabric.role == self.side.role)
+        };
+        // The same leaf with no spines is a layout too.
+        if summary.findings.iter().any(is_idle) {
+            return None;
+        }
         let hosts = design.bundles.iter().zip(&figures.bundles).filter(|(bundle, _)| bundle.ports.is_some());
         let each = hosts.map(|(bundle, own)| {
             Gbps(

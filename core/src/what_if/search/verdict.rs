@@ -91,7 +91,7 @@ fn notes(space: &Space, candidate: &Candidate) -> Vec<String> {
     let estimated: f64 = quote.lines.iter().filter(is_estimate).filter_map(|own| Some(own.cost()?.0)).sum();
     if estimated > 0.0 {
         notes.push(format!(
-            "The ranking rests on estimated prices: they are {} of this design's cost. Your own prices may change the order.",
+            "The ranking rests on estimated prices: they are {} of the first choice's cost. Your own prices may change the order.",
             percent(estimated / candidate.cost().value.0)
         ));
     } else {
@@ -116,12 +116,12 @@ fn notes(space: &Space, candidate: &Candidate) -> Vec<String> {
     }
     if summary.findings.iter().any(|finding| finding.code == Code::RailOnly) {
         notes.push(
-            "This design has no compute spines. Traffic changes rail inside the servers, and it cannot grow past one leaf a rail. Set a compute ratio to require spines."
+            "The first choice has no compute spines. Traffic changes rail inside the servers, and it cannot grow past one leaf a rail. Set a compute ratio to require spines."
                 .to_owned(),
         );
     }
     let slowed = summary.findings.iter().filter(|finding| finding.code == Code::SlowPorts);
-    notes.extend(slowed.map(|finding| format!("This design slows some ports. {}", finding.message)));
+    notes.extend(slowed.map(|finding| format!("The first choice slows some ports. {}", finding.message)));
     notes.extend((targets.collective == TrafficKind::AllToAll).then(|| RAIL_CHANGE.to_owned()));
     let is_thin = candidate.oversubscription.is_some_and(|ratio| ratio.exceeds(Ratio::ONE));
     if targets.collective == TrafficKind::AllReduce && is_thin {
