@@ -68,10 +68,7 @@ impl Checker<'_> {
         role: Role,
         mut classify: impl FnMut(End) -> usize,
     ) -> BTreeSet<Vec<usize>> {
-        let links = self.usage.links_of_bundles(|link| {
-            self.usage.fabric(link) == fabric.id
-                && self.design.bundles[usize::from(link.bundle)].ports == Some(role)
-        });
+        let links = self.usage.host_links(fabric.id, role);
         let mut attached: Vec<_> =
             links.map(|link| ((link.lower.group, link.lower.device), classify(link.upper))).collect();
         // Most hosts have all their links in one class, which leaves far less to sort.

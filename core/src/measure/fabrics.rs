@@ -185,10 +185,7 @@ fn per_gpu(usage: &Usage, groups: &[GroupFigures], fabric: &Fabric, core_ratio: 
     let roles = usage.design.roles(fabric).into_iter().filter(|role| *role != Role::Management);
     let of_role = |role: Role| {
         let mut sums = vec![(0.0, 0.0); groups.len()];
-        for link in usage
-            .links_on(fabric.id)
-            .filter(|link| usage.design.bundles[usize::from(link.bundle)].ports == Some(role))
-        {
+        for link in usage.host_links(fabric.id, role) {
             let ((at_ports, across), speed) = (&mut sums[usize::from(link.lower.group)], link.speed.0 as f64);
             *at_ports += speed;
             *across += speed / at_least_one(usage.flow(link.upper).ratio()) / core_ratio;

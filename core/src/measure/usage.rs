@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::catalog::Role;
 use crate::document::{Design, FabricId};
 use crate::units::{Gbps, Ratio};
 use crate::wire::{Cage, End, Link, PortMap};
@@ -108,6 +109,13 @@ impl<'a> Usage<'a> {
     /// The links of some bundles, in order. `is_chosen` sees only a sample of each bundle's links.
     pub fn links_of_bundles(&self, is_chosen: impl Fn(&Link) -> bool) -> impl Iterator<Item = &'a Link> {
         self.runs.iter().copied().filter(move |run| is_chosen(&run[0])).flatten()
+    }
+
+    /// The links from hosts' ports of a role to a fabric.
+    pub fn host_links(&self, fabric: FabricId, role: Role) -> impl Iterator<Item = &'a Link> + '_ {
+        self.links_of_bundles(move |link| {
+            self.fabric(link) == fabric && self.design.bundles[usize::from(link.bundle)].ports == Some(role)
+        })
     }
 
     pub fn links_on(&self, fabric: FabricId) -> impl Iterator<Item = &'a Link> + '_ {

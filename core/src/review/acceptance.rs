@@ -10,8 +10,7 @@ use super::{Context, job_file};
 use crate::catalog::Role;
 use crate::document::{Bundle, Tier};
 use crate::finding::Subject;
-use crate::provision::{Layer, Provided};
-use crate::provision::{Rebuild, lacks_stripe};
+use crate::provision::{Layer, Provided, Rebuild, lacks_stripe};
 use crate::units::{Iops, Seconds, counted, percent};
 
 /// Predictions rest on makers' peak figures, so a system passes this far short of them.

@@ -177,7 +177,7 @@ impl Explorer<'_> {
         let is_rival = |other: &&Tried| {
             other.price.undercuts(&own.price, MARGIN)
                 && other.measured.misses.iter().all(|miss| miss.target == Target::Checkpoint)
-                && (project.questions.targets.maximum_watts.is_none() || other.watts <= own.watts)
+                && other.is_as_lean_as(own, self.space)
         };
         let times = self.tried.iter().filter(is_rival).filter_map(|other| other.measured.seconds);
         let applies = self.side.role != Role::Compute && project.workload.is_training();
@@ -212,7 +212,12 @@ impl Tried {
             && (*is_bound_by_nodes || has_as_fast_ports)
             && misses.iter().all(|miss| !miss.is_mendable)
             && self.price.undercuts(&price, MARGIN)
-            && (space.project.questions.targets.maximum_watts.is_none() || self.watts <= other.watts)
+            && self.is_as_lean_as(other, space)
+    }
+
+    /// Power tells choices apart only where it has a limit.
+    fn is_as_lean_as(&self, other: &Waiting, space: &Space) -> bool {
+        space.project.questions.targets.maximum_watts.is_none() || self.watts <= other.watts
     }
 
     /// Whether no other of its school is cheaper, as fast, and as near the targets.
