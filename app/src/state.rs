@@ -27,6 +27,7 @@ const MIN_PIXELS_FOR_BADGES: f64 = 480.0;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Tab {
     Design,
+    Topology,
     Job,
     Storage,
     Traffic,

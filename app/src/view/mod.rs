@@ -101,7 +101,7 @@ fn design_view(state: AppState) -> impl IntoView {
 /// Draws the chosen tab. The design is always mounted, so its tab adds nothing.
 fn tab_view(state: AppState) -> AnyView {
     match state.tab.get() {
-        Tab::Design => ().into_any(),
+        Tab::Design | Tab::Topology => ().into_any(),
         Tab::Job => job::job(state),
         Tab::Storage => storage::storage(state),
         Tab::Traffic => traffic::traffic(state),

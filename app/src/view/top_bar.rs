@@ -11,8 +11,9 @@ use crate::save_state::SaveStatus;
 use crate::state::{AppState, Dialog, Tab};
 use crate::typing::Typing;
 
-const TABS: [(Tab, &str); 8] = [
+const TABS: [(Tab, &str); 9] = [
     (Tab::Design, "Design"),
+    (Tab::Topology, "Topology"),
     (Tab::Job, "Job"),
     (Tab::Storage, "Storage"),
     (Tab::Traffic, "Traffic"),
