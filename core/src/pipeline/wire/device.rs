@@ -1,9 +1,11 @@
 //! Identifies one device of a design.
 
+use serde::{Deserialize, Serialize};
+
 /// One device of a design. Ids sort group by group, and then by ordinal.
 ///
 /// An id holds for one port map only, since adding or removing a group moves the indexes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct DeviceId {
     group: u16,
     ordinal: u32,

@@ -2,6 +2,8 @@
 
 use std::ops::{Add, Mul, Sub};
 
+use serde::{Deserialize, Serialize};
+
 use crate::design::CardPosition;
 
 /// Cards snap to this many pixels.
@@ -20,7 +22,7 @@ const MAX_ZOOM: f64 = 2.5;
 const WIDE_SHARE: f64 = 0.8;
 
 /// A place or a distance, in pixels.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Point {
     pub x: f64,
     pub y: f64,
@@ -75,7 +77,7 @@ impl Mul<f64> for Point {
 }
 
 /// A rectangle whose sides are horizontal and vertical.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Rect {
     /// The top left corner.
     pub origin: Point,
