@@ -3,7 +3,7 @@
 use closplan_core::base::units::format_thousands;
 use closplan_core::catalog::{DeviceKind, Role};
 use closplan_core::design::finding::{FindingSubject, Severity};
-use closplan_core::design::{Design, Failure, GroupId, Project, Room};
+use closplan_core::design::{Failure, GroupId, Project, Room};
 use closplan_core::pipeline::place::{FloorPlan, RackContents, RackItem, RackSummary};
 use leptos::prelude::*;
 
@@ -236,7 +236,7 @@ fn device_in_rack(
             style:grid-row=format!("{grid_row} / span {}", item.height)
             on:dblclick=move |_| state.reveal(Some(subject))
         >
-            <span>{device_label(design, item)}</span>
+            <span>{item.name.clone()}</span>
         </li>
     }
 }
@@ -244,21 +244,6 @@ fn device_in_rack(
 /// The highest rack unit that a device fills.
 fn top_unit(item: &RackItem) -> u32 {
     item.unit + item.height - 1
-}
-
-/// A device's name in an elevation. Every fabric has a spine, so a switch whose group shares its
-/// name with another takes its fabric's role in front.
-fn device_label(design: &Design, item: &RackItem) -> String {
-    if let Some(fabric) = design.fabric_of_switch(item.group)
-        && let Some(group) = design.group(item.group)
-    {
-        let groups = design.groups.iter();
-        let same_name_count = groups.filter(|other| other.name == group.name).count();
-        if same_name_count > 1 {
-            return format!("{} {}", fabric.role.title(), item.name.to_lowercase());
-        }
-    }
-    item.name.clone()
 }
 
 /// Says how much height, power and weight a rack's devices take.

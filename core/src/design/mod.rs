@@ -24,6 +24,7 @@ mod fabric;
 mod failure;
 pub mod finding;
 mod group;
+mod group_names;
 mod ids;
 mod job;
 mod limits;

@@ -6,12 +6,13 @@ use super::component::{Component, ComponentKind};
 use crate::catalog::{DeviceKind, Role};
 use crate::design::{Design, Fabric, FabricId, FailurePopulation};
 use crate::pipeline::Analysis;
-use crate::pipeline::wire::{DeviceId, DeviceNumbering, End, Link};
+use crate::pipeline::wire::{DeviceId, DeviceNames, DeviceNumbering, End, Link};
 
 /// A port map with an index from each device to its links.
 pub(crate) struct ComponentIndex<'a> {
     pub design: &'a Design,
     pub analysis: &'a Analysis,
+    pub names: DeviceNames<'a>,
     numbering: DeviceNumbering,
     /// For each device number, the links that end on that device.
     links_by_device: Vec<Vec<u32>>,
@@ -39,6 +40,7 @@ impl<'a> ComponentIndex<'a> {
         Self {
             design,
             analysis,
+            names: DeviceNames::new(design, &analysis.map),
             numbering,
             links_by_device,
             fabric_by_bundle,

@@ -12,7 +12,7 @@ use crate::base::units::format_percent;
 use crate::catalog::DeviceKind;
 use crate::design::Failure;
 use crate::design::finding::FindingSubject;
-use crate::pipeline::wire::{DeviceId, device_name};
+use crate::pipeline::wire::DeviceId;
 
 /// A failure as it is shown.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -83,11 +83,11 @@ impl ComponentIndex<'_> {
         Ok(labels.into_iter().map(|(_, label)| label).collect())
     }
 
-    /// Names a component, as in `Spine #2 (Compute fabric)`. One that keeps a share of its speed
+    /// Names a component, as in `compute-spine-002`. One that keeps a share of its speed
     /// gets `at 25%` added.
     pub fn component_title(&self, component: Component, capacity: f64) -> String {
         let title = match component {
-            Component::Device(device) => self.device_title(device),
+            Component::Device(device) => self.names.name(device),
             Component::Plane(fabric, plane) => {
                 let letter = char::from(b'A' + plane as u8);
                 format!(
@@ -111,17 +111,6 @@ impl ComponentIndex<'_> {
             format!("{title} at {}", format_percent(capacity))
         } else {
             title
-        }
-    }
-
-    /// A device's name, with its fabric if it is a switch.
-    pub(super) fn device_title(&self, device: DeviceId) -> String {
-        let name = device_name(self.design, &self.analysis.map, device);
-        let group = &self.design.groups[device.group()];
-
-        match self.design.fabric_of_switch(group.id) {
-            Some(fabric) => format!("{name} ({})", fabric.name),
-            None => name,
         }
     }
 
@@ -174,11 +163,11 @@ impl ComponentIndex<'_> {
         }
     }
 
-    /// Names a link's two devices. Only the upper one is given its fabric, which is the link's.
+    /// Names a link's two devices.
     fn link_ends(&self, link: usize) -> String {
         let link = self.link(link);
-        let lower = device_name(self.design, &self.analysis.map, link.lower.device_id());
-        let upper = self.device_title(link.upper.device_id());
+        let lower = self.names.name(link.lower.device_id());
+        let upper = self.names.name(link.upper.device_id());
 
         format!("{lower} to {upper}")
     }

@@ -126,9 +126,9 @@ impl ComponentIndex<'_> {
         ensure!(
             ports.is_installed.get(ordinal as usize) == Some(&true),
             UnknownName,
-            "A failure names {} #{}, and the group has {}.",
-            self.design.group_title(id),
+            "A failure names device {} of {}, and the group has {}.",
             u64::from(ordinal) + 1,
+            self.design.group_title(id),
             format_count(ports.installed_count(), "device", "devices")
         );
 
@@ -148,9 +148,9 @@ impl ComponentIndex<'_> {
         }
 
         let message = format!(
-            "A failure names link #{} of {}, which has {} of that kind to the tier above.",
+            "A failure names link {} of {}, which has {} of that kind to the tier above.",
             u64::from(number) + 1,
-            self.device_title(device),
+            self.names.name(device),
             format_count(uplinks.len() as u32, "link", "links")
         );
         Err(InputError::new(ErrorCode::UnknownName, message))

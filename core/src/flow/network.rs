@@ -12,6 +12,7 @@ use crate::base::units::Gbps;
 use crate::catalog::{Model, Role};
 use crate::design::{Design, FabricId, Group};
 use crate::pipeline::storage_sizing::StorageLayer;
+use crate::pipeline::wire::DeviceNames;
 
 /// The island of a port whose link has failed. No switch is on it.
 pub(super) const NO_ISLAND: u32 = u32::MAX;
@@ -19,6 +20,7 @@ pub(super) const NO_ISLAND: u32 = u32::MAX;
 /// The network that a scenario runs on, with its failures applied.
 pub(super) struct FlowNetwork<'a> {
     pub design: &'a Design,
+    pub names: DeviceNames<'a>,
     pub resources: Vec<Resource>,
     /// The hosts, in order of group id and then ordinal.
     pub hosts: Vec<FlowHost<'a>>,

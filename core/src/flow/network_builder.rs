@@ -16,7 +16,7 @@ use crate::design::{
 };
 use crate::failures::{FailureMask, StorageHealth};
 use crate::pipeline::storage_sizing::StorageSizing;
-use crate::pipeline::wire::{Link, PortMap};
+use crate::pipeline::wire::{DeviceNames, Link, PortMap};
 
 /// Builds the network that a scenario runs on.
 pub(super) fn build_network<'a>(
@@ -39,6 +39,7 @@ pub(super) fn build_network<'a>(
 
     let mut network = FlowNetwork {
         design,
+        names: DeviceNames::new(design, port_map),
         resources,
         hosts: Vec::new(),
         ports: Vec::new(),

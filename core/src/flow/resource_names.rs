@@ -7,6 +7,7 @@ use crate::base::text::format_count;
 use crate::base::units::format_thousands;
 use crate::design::finding::FindingSubject;
 use crate::design::{Design, GroupId};
+use crate::pipeline::wire::DeviceId;
 
 /// Names one resource: a link by its two devices, and anything else by its class.
 pub(super) fn resource_name(network: &FlowNetwork, resource: &Resource) -> String {
@@ -49,17 +50,17 @@ pub(super) fn resource_class_label(network: &FlowNetwork, resource: &Resource) -
 /// Names a group, a fabric, or a bundle from its lower end. An unknown id gives an empty name.
 pub(super) fn subject_name(design: &Design, subject: FindingSubject) -> String {
     match subject {
-        FindingSubject::Group(id) => group_name(design, id).to_owned(),
+        FindingSubject::Group(id) => design.group_label(id),
         FindingSubject::Bundle(id) => {
             let Some(bundle) = design.bundle(id) else {
                 return String::new();
             };
 
-            let lower = group_name(design, bundle.from);
+            let lower = design.group_label(bundle.from);
             let upper = if bundle.joins_own_switches() {
-                "its peer"
+                "its peer".to_owned()
             } else {
-                group_name(design, bundle.to)
+                design.group_label(bundle.to)
             };
             format!("{lower} to {upper}")
         }
@@ -77,9 +78,9 @@ pub(super) fn downward_bundle_name(design: &Design, subject: FindingSubject) -> 
     };
 
     let bundle = design.bundle(id)?;
-    let upper = design.group(bundle.to)?;
-    let lower = design.group(bundle.from)?;
-    Some(format!("{} to {}", upper.name, lower.name))
+    let upper = design.group_label(bundle.to);
+    let lower = design.group_label(bundle.from);
+    Some(format!("{upper} to {lower}"))
 }
 
 /// Whether a resource is the rate of a node in the design's only storage group. Such nodes are
@@ -119,34 +120,27 @@ pub(super) fn is_rebuild_throttle(rate_limit: &Resource) -> bool {
     matches!(rate_limit.subject, FindingSubject::Group(_))
 }
 
-/// Names a device by its group and its number from 1, or a pool of switches by its size.
+/// Names a device, or a pool of switches by its group and its size.
 pub(super) fn device_name(network: &FlowNetwork, device: GraphNode) -> String {
+    let name_in_group = |group: GroupId, ordinal: u32| {
+        let group_index = network.design.expect_group_index(group);
+        network.names.name(DeviceId::new(group_index, ordinal))
+    };
+
     match device {
         GraphNode::Host(index) => {
             let host = network.host(index);
-            format!(
-                "{} #{}",
-                host.group.name,
-                format_thousands(host.ordinal + 1)
-            )
+            name_in_group(host.group.id, host.ordinal)
         }
         GraphNode::Switch(index) => {
             let switch = network.switches.get(index);
-            let name = group_name(network.design, switch.group);
 
             if switch.pooled_count > 1 {
-                format!("{name} × {}", format_thousands(switch.pooled_count))
+                let label = network.design.group_label(switch.group);
+                format!("{label} × {}", format_thousands(switch.pooled_count))
             } else {
-                format!("{name} #{}", format_thousands(switch.ordinal + 1))
+                name_in_group(switch.group, switch.ordinal)
             }
         }
-    }
-}
-
-/// A group's name, which is empty if the design has no such group.
-fn group_name(design: &Design, id: GroupId) -> &str {
-    match design.group(id) {
-        Some(group) => &group.name,
-        None => "",
     }
 }

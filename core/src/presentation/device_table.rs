@@ -9,7 +9,7 @@ use crate::design::{Design, Failure, GroupId};
 use crate::failures::{Component, ComponentIndex};
 use crate::pipeline::Analysis;
 use crate::pipeline::measure::{CageUse, LinksBySpeed, PortUsage, count_down_and_up_links};
-use crate::pipeline::wire::{DeviceId, DeviceInterfaces, End, Link, PortMap, device_name};
+use crate::pipeline::wire::{DeviceId, DeviceInterfaces, DeviceNames, End, Link, PortMap};
 
 /// How many devices a page lists.
 pub const DEVICES_PER_PAGE: u32 = 64;
@@ -84,6 +84,7 @@ pub fn device_page(
 /// Sums up the links and the cages of each device whose ordinal is in `page`.
 fn device_rows(design: &Design, map: &PortMap, group: usize, page: Range<u32>) -> Vec<DeviceRow> {
     let usage = PortUsage::new(design, map);
+    let names = DeviceNames::new(design, map);
 
     // Find the page's links once, so that no row has to search the whole port map.
     let is_on_page = |end: End| usize::from(end.group) == group && page.contains(&end.device);
@@ -99,7 +100,7 @@ fn device_rows(design: &Design, map: &PortMap, group: usize, page: Range<u32>) -
 
         rows.push(DeviceRow {
             device,
-            name: device_name(design, map, DeviceId::new(group, device)),
+            name: names.name(DeviceId::new(group, device)),
             present: map.groups[group].is_installed[device as usize],
             down,
             up,
@@ -132,7 +133,7 @@ fn link_rows(design: &Design, analysis: &Analysis, device: DeviceId) -> Vec<Devi
             speed: interface.speed,
             far_group: map.group(interface.peer).id,
             far_device: interface.peer.device,
-            far_name: device_name(design, map, interface.peer_device()),
+            far_name: components.names.name(interface.peer_device()),
             far_port: cage_label(map, interface.peer),
             failure: cabled_link.map(|link| components.failure_of(Component::Link(link))),
         });

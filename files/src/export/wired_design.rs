@@ -3,8 +3,7 @@
 use closplan_core::catalog::{Model, Role};
 use closplan_core::design::{Design, Fabric, Project, Tier};
 use closplan_core::pipeline::Analysis;
-use closplan_core::pipeline::cable_schedule::DeviceNames;
-use closplan_core::pipeline::wire::{DeviceId, Link};
+use closplan_core::pipeline::wire::{DeviceId, DeviceNames, Link};
 
 /// A project's shown design, with look-ups for its devices and links. A `group` is an index into
 /// the design's groups.
@@ -43,7 +42,7 @@ impl<'a> WiredDesign<'a> {
 
     /// Returns a device's hostname.
     pub fn device_name(&self, device: DeviceId) -> String {
-        self.names.hostname(device)
+        self.names.name(device)
     }
 
     /// Returns the model of a group's devices.

@@ -5,13 +5,12 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::hostnames::DeviceNames;
 use super::port_names::port_name;
 use crate::base::units::{Gbps, Metres};
 use crate::design::{BundleId, Design};
 use crate::pipeline::Analysis;
 use crate::pipeline::fit::LinkMedia;
-use crate::pipeline::wire::End;
+use crate::pipeline::wire::{DeviceNames, End};
 
 /// One link, as an installer needs it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -202,7 +201,7 @@ impl<'a> CableSchedule<'a> {
         let lanes = map.lanes(end).unwrap_or(0..1);
 
         CableEnd {
-            device: self.names.hostname(end.device_id()),
+            device: self.names.name(end.device_id()),
             rack: rack.unwrap_or_default(),
             unit,
             port: port_name(map, end),

@@ -6,6 +6,7 @@ use crate::design::finding::Finding;
 use crate::design::{Design, Group, GroupId};
 use crate::pipeline::measure::{DesignFigures, GroupFigures, PortUsage};
 use crate::pipeline::size::{SizedDesign, SizedGroup};
+use crate::pipeline::wire::DeviceNames;
 
 /// Which findings come with a fix.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,6 +25,7 @@ pub(super) struct DesignChecker<'a> {
     pub plan: &'a SizedDesign,
     pub usage: &'a PortUsage<'a>,
     pub figures: &'a DesignFigures,
+    pub names: DeviceNames<'a>,
     /// The findings of the earlier stages, followed by those of the checks that have run.
     pub findings: Vec<Finding>,
     pub fix_scope: FixScope,

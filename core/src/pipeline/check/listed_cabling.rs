@@ -10,7 +10,7 @@ use crate::base::text::format_count;
 use crate::catalog::Role;
 use crate::design::finding::{Finding, FindingCode, FindingSubject};
 use crate::pipeline::measure::LinkDirection;
-use crate::pipeline::wire::{DeviceId, Link, device_name};
+use crate::pipeline::wire::{DeviceId, Link};
 
 /// The most devices that one finding names.
 const MAX_NAMED_DEVICES: usize = 4;
@@ -130,8 +130,7 @@ impl<'a> DesignChecker<'a> {
 
     /// Returns the name of the device with an ordinal in a group.
     fn name_in_group(&self, group_index: usize, device: u32) -> String {
-        let id = DeviceId::new(group_index, device);
-        device_name(self.design, self.usage.map, id)
+        self.names.name(DeviceId::new(group_index, device))
     }
 
     /// Adds a warning that names the first few of `devices`, if there are any.

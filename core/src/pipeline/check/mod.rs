@@ -58,6 +58,7 @@ use crate::catalog::Catalog;
 use crate::design::finding::Finding;
 use crate::pipeline::measure::{DesignFigures, PortUsage};
 use crate::pipeline::size::SizedDesign;
+use crate::pipeline::wire::DeviceNames;
 
 /// Runs every check, and returns its findings together with those of the earlier stages, worst
 /// first.
@@ -76,6 +77,7 @@ pub(crate) fn check_design(
         plan,
         usage,
         figures,
+        names: DeviceNames::new(design, usage.map),
         findings,
         fix_scope,
     };

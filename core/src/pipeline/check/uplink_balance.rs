@@ -8,7 +8,7 @@ use crate::design::finding::{Finding, FindingCode, FindingSubject};
 use crate::design::{Fabric, Group, Tier};
 use crate::pipeline::measure::LinkDirection;
 use crate::pipeline::size::{BundleWiring, automatic_count_fix};
-use crate::pipeline::wire::{DeviceId, device_name};
+use crate::pipeline::wire::DeviceId;
 
 /// The most uplink patterns that are compared pair by pair, which bounds the quadratic work.
 const MAX_UPLINK_PATTERNS: usize = 256;
@@ -90,8 +90,8 @@ impl DesignChecker<'_> {
 
         let names = format!(
             "{} and {}",
-            device_name(self.design, self.usage.map, pair.first),
-            device_name(self.design, self.usage.map, pair.second)
+            self.names.name(pair.first),
+            self.names.name(pair.second)
         );
         if pair.shared_bandwidth == Gbps(0) {
             let message = format!("{opening} {names} share no spine.");

@@ -11,7 +11,7 @@ use super::whole_racks::{fill_sections, whole_rack_of};
 use crate::base::units::{Metres, Watts};
 use crate::catalog::RackOccupant;
 use crate::design::{Design, GroupId};
-use crate::pipeline::wire::{PortMap, device_name};
+use crate::pipeline::wire::{DeviceNames, PortMap};
 
 /// A summary of every rack, and the full contents of the racks in one row.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -75,6 +75,7 @@ impl RackPlacement {
         let last_row = self.racks.last().map_or(0, |rack| rack.row);
         let row = row.min(last_row);
 
+        let names = DeviceNames::new(design, map);
         let mut racks = Vec::with_capacity(self.racks.len());
         let mut contents = Vec::new();
         for rack in &self.racks {
@@ -82,7 +83,7 @@ impl RackPlacement {
             if rack.row == row {
                 contents.push(RackContents {
                     rack: summary.clone(),
-                    items: self.rack_items(design, map, rack),
+                    items: self.rack_items(&names, map, rack),
                 });
             }
             racks.push(summary);
@@ -140,7 +141,7 @@ impl RackPlacement {
     }
 
     /// Lists the devices of a rack from the bottom up.
-    fn rack_items(&self, design: &Design, map: &PortMap, rack: &Rack) -> Vec<RackItem> {
+    fn rack_items(&self, names: &DeviceNames, map: &PortMap, rack: &Rack) -> Vec<RackItem> {
         let mut items = unwired_sections(rack, map);
         for &device in &rack.devices {
             let Some(position) = self.position_of(device) else {
@@ -148,7 +149,7 @@ impl RackPlacement {
             };
             items.push(RackItem {
                 group: map.groups[device.group()].id,
-                name: device_name(design, map, device),
+                name: names.name(device),
                 unit: position.unit,
                 height: self.device_rack_units(device.group()),
                 present: map.is_installed(device),

@@ -25,7 +25,7 @@ mod uplink_pattern;
 pub use device::DeviceId;
 pub use interfaces::{DeviceInterfaces, Interface, LinkIndex};
 pub(crate) use islands::switch_islands;
-pub(crate) use naming::device_name;
+pub use naming::DeviceNames;
 pub use numbering::DeviceNumbering;
 pub use port_map::{Cage, End, GroupPorts, Link, PortMap};
 
