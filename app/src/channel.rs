@@ -22,15 +22,24 @@ use web_sys::{MessageEvent, Worker};
 const CANCELLED_JOB_WAIT_MILLISECONDS: u32 = 150;
 
 /// The program that a worker runs.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum WorkerKind {
     /// Answers a [`WorkerJob`].
     Model,
-    /// Answers a [`crate::file_request::FileRequest`].
+    /// Answers a [`crate::file_request::FileRequest`], or a job that is [`WorkerJob::is_on_demand`].
     Files,
 }
 
 impl WorkerKind {
+    /// The kind of worker whose program holds a job's code.
+    fn for_job(job: &WorkerJob) -> Self {
+        if job.is_on_demand() {
+            Self::Files
+        } else {
+            Self::Model
+        }
+    }
+
     /// The binary in `app/Cargo.toml` that the worker runs.
     fn program(self) -> &'static str {
         match self {
@@ -85,6 +94,19 @@ struct ChannelState {
     is_held: bool,
 }
 
+impl ChannelState {
+    /// The kind of worker that the next job needs, unless it has one or must wait for a running job.
+    fn kind_to_start(&self) -> Option<WorkerKind> {
+        let kind = WorkerKind::for_job(&self.queue.front()?.job);
+        let Some(worker) = &self.worker else {
+            return Some(kind);
+        };
+
+        let is_busy = matches!(worker.status, WorkerStatus::Busy);
+        (worker.kind != kind && !is_busy).then_some(kind)
+    }
+}
+
 struct QueuedJob {
     project: Arc<Project>,
     job: WorkerJob,
@@ -98,6 +120,7 @@ impl QueuedJob {
 }
 
 struct ModelWorker {
+    kind: WorkerKind,
     handle: WorkerHandle,
     status: WorkerStatus,
 }
@@ -175,8 +198,8 @@ impl Channel {
     fn start_next_job(&self) {
         let mut state = self.state.borrow_mut();
 
-        if state.worker.is_none() && !state.queue.is_empty() {
-            state.worker = self.start_worker();
+        if let Some(kind) = state.kind_to_start() {
+            state.worker = self.start_worker(kind);
             if state.worker.is_none() {
                 // `report_failure` borrows the state again.
                 drop(state);
@@ -202,7 +225,7 @@ impl Channel {
     }
 
     /// Starts a model worker, and routes its failures, progress reports and answers.
-    fn start_worker(&self) -> Option<ModelWorker> {
+    fn start_worker(&self, kind: WorkerKind) -> Option<ModelWorker> {
         let channel = self.clone();
         let listener = move |message: JsValue| {
             if message.is_undefined() {
@@ -214,8 +237,9 @@ impl Channel {
             }
         };
 
-        let handle = WorkerHandle::start(WorkerKind::Model, Rc::new(listener))?;
+        let handle = WorkerHandle::start(kind, Rc::new(listener))?;
         Some(ModelWorker {
+            kind,
             handle,
             status: WorkerStatus::Starting,
         })

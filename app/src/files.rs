@@ -1,35 +1,42 @@
-//! The worker that reads and writes files.
+//! The program that the page loads on demand. It reads and writes files, and runs the long studies.
 //!
-//! It is a program of its own because its libraries are large and seldom needed. The page starts it
-//! for one request and then ends it.
+//! It is a program of its own because its code is large, and no first figure needs it.
 
 mod file_request;
 mod serve;
 
 use closplan_core::base::{InputError, json};
 use closplan_core::design::Project;
+use closplan_core::file_format::decode_text;
 use closplan_core::pipeline::analyse;
+use closplan_editor::worker_jobs::JobRunner;
 use closplan_files::export::write;
 use closplan_files::import::{cable_list, device_type, read_price_list};
 use file_request::FileRequest;
 use js_sys::{Array, Uint8Array};
 use serde::Serialize;
+use serve::{post_progress, serve};
 use wasm_bindgen::{JsCast, JsValue};
 
 fn main() {
-    serve::serve(|message| {
-        // The message is a pair: the project and the request as JSON, and the bytes of a file to
-        // read.
-        let message: Array = message.unchecked_into();
-        let text = message.get(0).as_string().unwrap_or_default();
-        let file = Uint8Array::new(&message.get(1)).to_vec();
+    let mut runner = JobRunner::default();
 
-        match serde_json::from_str::<(Project, FileRequest)>(&text) {
-            Ok((project, request)) => answer(&project, request, &file),
-            // The page takes `undefined` to mean that the worker failed.
-            Err(_) => JsValue::UNDEFINED,
-        }
+    serve(move |message| match message.as_string() {
+        Some(job) => runner.reply_on_demand(&job, post_progress).into(),
+        None => answer_file_message(&message.unchecked_into()),
     });
+}
+
+/// Answers a pair: the project and the request as JSON, and the bytes of a file to read.
+fn answer_file_message(message: &Array) -> JsValue {
+    let text = message.get(0).as_string().unwrap_or_default();
+    let file = Uint8Array::new(&message.get(1)).to_vec();
+
+    match serde_json::from_str::<(Project, FileRequest)>(&text) {
+        Ok((project, request)) => answer(&project, request, &file),
+        // The page takes `undefined` to mean that the worker failed.
+        Err(_) => JsValue::UNDEFINED,
+    }
 }
 
 /// Carries out a request. `file` holds the bytes to read, and is empty for a request that writes.
@@ -41,6 +48,7 @@ fn answer(project: &Project, request: FileRequest, file: &[u8]) -> JsValue {
         FileRequest::Write(format, settings) => {
             file_reply(write(format, project, &analyse(project), &settings))
         }
+        FileRequest::ReadText => json_reply(&decode_text(file)),
         FileRequest::ReadPrices => json_reply(&read_price_list(file, project, &prices.currency)),
         FileRequest::ReadDeviceType => json_reply(&device_type::read(file)),
         FileRequest::ReadCables(options) => {

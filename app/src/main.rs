@@ -11,7 +11,7 @@
 //!   `database` and journals to `web_storage`. `save_state` says how far saving has come, and
 //!   `persistence` asks the browser to keep what is saved.
 //! - `exports` writes files, with `png` for pictures. It sends a `file_request` to the second
-//!   program, `files`, which holds the large readers and writers.
+//!   program, `files`, which holds the large readers and writers, and the long studies.
 //! - `results` and `long_job` ask the workers for figures over a `channel`. `serve` and
 //!   `model_worker` are the workers' side.
 //! - `browser` wraps the browser's small services, such as downloads and the clipboard.

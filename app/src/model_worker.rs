@@ -2,9 +2,8 @@
 //! jobs.
 
 use closplan_editor::worker_jobs::JobRunner;
-use js_sys::Array;
 
-use crate::serve::{post_to_page, serve};
+use crate::serve::{post_progress, serve};
 
 /// Answers the page's jobs for as long as the worker lives.
 pub fn serve_model_jobs() {
@@ -14,9 +13,4 @@ pub fn serve_model_jobs() {
         let job = message.as_string().unwrap_or_default();
         runner.reply(&job, post_progress).into()
     });
-}
-
-/// Wraps progress in an array, so that the page can tell it from the answer without parsing it.
-fn post_progress(progress: String) {
-    post_to_page(&Array::of1(&progress.into()));
 }

@@ -26,7 +26,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::library::DESIGN_FILE_SUFFIX;
 use crate::prices::disclosure::with_used_prices;
-use crate::what_if::{WhatIfAnswer, WhatIfQuestion};
+use crate::what_if::{WhatIfAnswer, WhatIfQuestion, answer_break};
 
 /// The number of rows of the cable schedule in one reply.
 pub const CABLES_PER_PAGE: u32 = 200;
@@ -92,6 +92,15 @@ pub enum WorkerJob {
     Link,
 }
 
+impl WorkerJob {
+    /// Whether the job's code is left out of the page's download, and loaded when it is first
+    /// needed. [`JobRunner::reply_on_demand`] runs such a job.
+    pub fn is_on_demand(&self) -> bool {
+        // The What-if view opens on `Break`, which must answer at once.
+        matches!(self, Self::WhatIf(question) if *question != WhatIfQuestion::Break)
+    }
+}
+
 /// A worker's answer to a [`WorkerJob`], or its progress towards one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum WorkerReply {
@@ -154,15 +163,27 @@ impl JobRunner {
     /// Runs an encoded job and returns the encoded reply. A long job passes encoded progress
     /// messages to `send_progress`.
     ///
-    /// A message that cannot be read gets a reply for which [`decode_reply`] returns `None`.
+    /// A message that cannot be read, or a job that [`WorkerJob::is_on_demand`], gets a reply for
+    /// which [`decode_reply`] returns `None`.
     pub fn reply(&mut self, message: &str, send_progress: impl Fn(String)) -> String {
+        self.reply_with(Self::run, message, &send_progress)
+    }
+
+    /// Does as [`Self::reply`], for a job that [`WorkerJob::is_on_demand`]. It is a function of its
+    /// own so that the page's program, which never calls it, leaves out those jobs' code.
+    pub fn reply_on_demand(&mut self, message: &str, send_progress: impl Fn(String)) -> String {
+        self.reply_with(Self::run_on_demand, message, &send_progress)
+    }
+
+    /// Decodes a job, has `run` run it, and encodes the reply.
+    fn reply_with(&mut self, run: RunJob, message: &str, send_progress: &dyn Fn(String)) -> String {
         let Ok((project, job)) = serde_json::from_str::<(Project, WorkerJob)>(message) else {
             return json::to_text(&None::<WorkerReply>);
         };
         self.drop_stale_caches(&project);
 
         let mut throttle = ProgressThrottle::default();
-        let reply = self.run(&project, job, &mut |share_done, partial_answer| {
+        let reply = run(self, &project, job, &mut |share_done, partial_answer| {
             if let Some(progress) = throttle.progress_reply(share_done, partial_answer) {
                 send_progress(json::to_text(&progress));
             }
@@ -183,11 +204,11 @@ impl JobRunner {
     }
 
     /// Runs a job. Only the jobs that need the analysis cause it to be made.
-    fn run(&self, project: &Project, job: WorkerJob, on_progress: ProgressCallback) -> WorkerReply {
+    fn run(&self, project: &Project, job: WorkerJob, on_progress: ProgressCallback) -> Option<WorkerReply> {
         let design = project.design();
         let analysis = || self.analysis(project);
 
-        match job {
+        let reply = match job {
             WorkerJob::Summary => WorkerReply::Summary(analysis().summary.clone()),
             WorkerJob::Devices(group, device) => {
                 WorkerReply::Devices(device_page(design, analysis(), group, device))
@@ -223,7 +244,10 @@ impl JobRunner {
                 &Scenario::all_reduce(),
             )),
             WorkerJob::Traffic => self.simulate_scenario(project, on_progress),
-            WorkerJob::WhatIf(question) => self.study(project, question, on_progress),
+            WorkerJob::WhatIf(WhatIfQuestion::Break) => {
+                WorkerReply::WhatIf(answer_break(project, analysis()))
+            }
+            WorkerJob::WhatIf(_) => return None,
 
             WorkerJob::CablesFile => {
                 let name = ExportFormat::CablesCsv.file_name(project);
@@ -241,6 +265,15 @@ impl JobRunner {
                 let outgoing = with_used_prices(project);
                 WorkerReply::Link(write_link(&outgoing, Some(&analysis().summary.bom)))
             }
+        };
+        Some(reply)
+    }
+
+    /// Runs a job that [`WorkerJob::is_on_demand`].
+    fn run_on_demand(&self, project: &Project, job: WorkerJob, on_progress: ProgressCallback) -> Option<WorkerReply> {
+        match job {
+            WorkerJob::WhatIf(question) => Some(self.study(project, question, on_progress)),
+            _ => None,
         }
     }
 
@@ -323,6 +356,9 @@ impl JobRunner {
         ))
     }
 }
+
+/// A function that runs a job, or returns `None` if the job belongs to the other program.
+type RunJob = fn(&JobRunner, &Project, WorkerJob, ProgressCallback) -> Option<WorkerReply>;
 
 /// A function that is told the share of a job that is done, with a way to get any partial results.
 type ProgressCallback<'a> = &'a mut dyn FnMut(f64, Option<&dyn Fn() -> WhatIfAnswer>);

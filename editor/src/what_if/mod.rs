@@ -113,9 +113,7 @@ impl WhatIfQuestion {
     ) -> Result<WhatIfAnswer, InputError> {
         let scenario = &project.scenario();
         match self {
-            Self::Break => {
-                evaluate_failures(project, analysis(), scenario).map(WhatIfAnswer::Break)
-            }
+            Self::Break => answer_break(project, analysis()),
             Self::Rank => run_study(WhatIfAnswer::Rank, observer, |observer| {
                 rank_single_failures(
                     project,
@@ -143,6 +141,11 @@ impl WhatIfQuestion {
             }),
         }
     }
+}
+
+/// Answers [`WhatIfQuestion::Break`], without linking the code of the other questions.
+pub(crate) fn answer_break(project: &Project, analysis: &Analysis) -> Result<WhatIfAnswer, InputError> {
+    evaluate_failures(project, analysis, &project.scenario()).map(WhatIfAnswer::Break)
 }
 
 /// Describes what failures have done to a group or a bundle, as in `2 down, 1 slow`.

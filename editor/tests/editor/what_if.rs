@@ -29,11 +29,16 @@ fn set(project: &Project, topic: FormTopic, label: &str, text: &str) -> Project 
 }
 
 fn ask(project: &Project, question: WhatIfQuestion, interim: impl Fn(String)) -> WhatIfAnswer {
-    let message = encode_job(
-        &question.input_project(project, &[0]),
-        WorkerJob::WhatIf(question),
-    );
-    match decode_reply(&JobRunner::default().reply(&message, interim)) {
+    let job = WorkerJob::WhatIf(question);
+    let is_on_demand = job.is_on_demand();
+    let message = encode_job(&question.input_project(project, &[0]), job);
+
+    let reply = if is_on_demand {
+        JobRunner::default().reply_on_demand(&message, interim)
+    } else {
+        JobRunner::default().reply(&message, interim)
+    };
+    match decode_reply(&reply) {
         Some(WorkerReply::WhatIf(study)) => study.unwrap(),
         other => panic!("{other:?}"),
     }

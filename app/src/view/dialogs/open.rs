@@ -2,7 +2,7 @@
 
 use closplan_core::base::{ErrorCode, InputError};
 use closplan_core::file_format::{
-    decode_text, is_models_file, read_design, read_link, read_models_file,
+    is_models_file, read_design, read_link, read_models_file,
 };
 use closplan_editor::library::{backed_up_prices, import_all, is_backup};
 use leptos::ev::SubmitEvent;
@@ -20,10 +20,12 @@ pub fn content(state: AppState) -> AnyView {
     let error = RwSignal::new(None);
     let import_summary = RwSignal::new(None);
 
-    let on_read = move |bytes: Vec<u8>| {
+    let open_text = move |text: Result<String, InputError>| {
         import_summary.try_set(None);
-        report(error, &open_file(state, &bytes, import_summary));
+        let result = text.and_then(|text| open_file(state, &text, import_summary));
+        report(error, &result);
     };
+    let on_read = move |bytes: Vec<u8>| state.read_text(&bytes, open_text);
     let file_hint = move || match import_summary.get() {
         Some(summary) => summary,
         None => "One design, a file of models, or a whole library from Export all.".to_owned(),
@@ -47,20 +49,19 @@ pub fn content(state: AppState) -> AnyView {
 /// Opens a design file, or adds a backup or models to the library and says so in `import_summary`.
 fn open_file(
     state: AppState,
-    bytes: &[u8],
+    text: &str,
     import_summary: RwSignal<Option<String>>,
 ) -> Result<(), InputError> {
-    let text = decode_text(bytes)?;
-    if is_backup(&text) {
-        return restore_backup(state, &text, import_summary);
+    if is_backup(text) {
+        return restore_backup(state, text, import_summary);
     }
-    if is_models_file(&text) {
-        let summary = state.import_models(&read_models_file(&text)?)?;
+    if is_models_file(text) {
+        let summary = state.import_models(&read_models_file(text)?)?;
         import_summary.try_set(Some(summary));
         return Ok(());
     }
 
-    state.open_received(read_design(&text)?);
+    state.open_received(read_design(text)?);
     Ok(())
 }
 
