@@ -91,7 +91,11 @@ impl AppState {
 
     /// Passes the text of an imported file to `on_read`. Only a file that is not UTF-8 waits for the
     /// `files` worker, which holds the decoders.
-    pub fn read_text(self, file: &[u8], on_read: impl FnOnce(Result<String, InputError>) + 'static) {
+    pub fn read_text(
+        self,
+        file: &[u8],
+        on_read: impl FnOnce(Result<String, InputError>) + 'static,
+    ) {
         match plain_text(file) {
             Some(text) => on_read(Ok(text.to_owned())),
             None => self.read_in_worker(&FileRequest::ReadText, file, on_read),

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use closplan_core::base::sort;
 use closplan_core::base::text::format_count;
 use closplan_core::base::units::{Money, format_thousands};
 use closplan_core::catalog::PartKind;
@@ -267,9 +268,9 @@ fn section(
 /// Sorts rows by a column. Equal rows keep their order in both directions.
 fn sort_rows(rows: &mut [BomTableRow], column: BomColumn, is_descending: bool) {
     if is_descending {
-        rows.sort_by(|left, right| compare_rows(right, left, column));
+        sort::by(rows, |left, right| compare_rows(right, left, column));
     } else {
-        rows.sort_by(|left, right| compare_rows(left, right, column));
+        sort::by(rows, |left, right| compare_rows(left, right, column));
     }
 }
 

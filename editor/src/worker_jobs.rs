@@ -204,7 +204,12 @@ impl JobRunner {
     }
 
     /// Runs a job. Only the jobs that need the analysis cause it to be made.
-    fn run(&self, project: &Project, job: WorkerJob, on_progress: ProgressCallback) -> Option<WorkerReply> {
+    fn run(
+        &self,
+        project: &Project,
+        job: WorkerJob,
+        on_progress: ProgressCallback,
+    ) -> Option<WorkerReply> {
         let design = project.design();
         let analysis = || self.analysis(project);
 
@@ -270,7 +275,12 @@ impl JobRunner {
     }
 
     /// Runs a job that [`WorkerJob::is_on_demand`].
-    fn run_on_demand(&self, project: &Project, job: WorkerJob, on_progress: ProgressCallback) -> Option<WorkerReply> {
+    fn run_on_demand(
+        &self,
+        project: &Project,
+        job: WorkerJob,
+        on_progress: ProgressCallback,
+    ) -> Option<WorkerReply> {
         match job {
             WorkerJob::WhatIf(question) => Some(self.study(project, question, on_progress)),
             _ => None,

@@ -1,6 +1,7 @@
 //! Lists of findings and growth limits, which the advice panel, the inspector and other views show.
 
 use closplan_core::advice::GrowthLimit;
+use closplan_core::base::sort;
 use closplan_core::design::finding::{Finding, FindingCode, FindingSubject, Fix, Severity};
 use closplan_editor::worker_jobs::WorkerJob;
 use leptos::prelude::*;
@@ -17,7 +18,7 @@ pub fn findings(state: AppState) -> Vec<Finding> {
 
     findings.extend(state.results.storage.read().findings.clone());
     findings.extend(state.results.cheaper_layouts.get());
-    findings.sort_by_key(|finding| finding.severity);
+    sort::by_key(&mut findings, |finding| finding.severity);
     findings
 }
 

@@ -1,5 +1,6 @@
 //! Words the defaults that the wizard chose, so that they can be confirmed with the customer.
 
+use crate::base::sort;
 use crate::base::text::join_as_list;
 use crate::base::units::{format_parameter_count, format_percent, format_thousands};
 use crate::catalog::{Role, Technology};
@@ -143,7 +144,7 @@ fn explain_switches(project: &Project, id: FabricId) -> Option<String> {
         .filter_map(|(group, _)| project.catalog().model(&group.model))
         .map(|model| model.full_name())
         .collect();
-    model_names.sort();
+    sort::ascending(&mut model_names);
     model_names.dedup();
 
     // The first role is the fabric's own, and any others are converged on it.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use crate::base::sort;
 use crate::catalog::{BreakoutMode, Catalog, Model, Nic, NicSlot, PortBank, Role, Technology};
 
 /// The model and the ports of each device in a group.
@@ -59,7 +60,7 @@ impl DeviceHardware {
 
         // Every slot has been given a bank for every role, and most of those are empty.
         banks.retain(|bank| !bank.cages.is_empty());
-        banks.sort_by_key(|bank| bank.role);
+        sort::by_key(&mut banks, |bank| bank.role);
 
         Some(Self::from_banks(model, banks))
     }

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::{Prices, Project};
-use crate::base::json;
+use crate::base::{json, sort};
 use crate::catalog::{Catalog, LineCard, Model};
 
 /// A part that a project defines, and that is in no catalog.
@@ -120,7 +120,7 @@ impl Prices {
         let mut figures: Vec<String> = numbers.map(|number| format!("{number:.4}")).collect();
 
         // The prices come in the order of their ids, which must not count either.
-        figures.sort();
+        sort::ascending(&mut figures);
         checksum(&(&self.currency, figures))
     }
 }

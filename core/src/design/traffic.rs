@@ -8,9 +8,9 @@ use super::collective_algorithm::CollectiveAlgorithm;
 use super::defaults::is_default;
 use super::limits::MAX_RATE_LIMIT;
 use super::step_call::StepCall;
-use crate::base::InputError;
 use crate::base::error::ensure;
 use crate::base::units::{ByteRate, Bytes, Seconds};
+use crate::base::{InputError, json};
 use crate::catalog::Role;
 
 /// One pattern of flows. `None` takes the kind's default.
@@ -194,8 +194,7 @@ impl TrafficPattern {
     /// Creates a pattern of one kind, with every other setting at its default.
     pub fn of(kind: TrafficKind) -> Self {
         // Reading it as JSON gives every other key the default that a file would get.
-        serde_json::from_value(serde_json::json!({ "kind": kind }))
-            .expect("every other key is optional")
+        json::from_value(&serde_json::json!({ "kind": kind })).expect("every other key is optional")
     }
 
     /// Returns the role of the fabric that the pattern mainly runs on.

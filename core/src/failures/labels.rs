@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::component::{Component, ComponentKind};
 use super::component_index::ComponentIndex;
-use crate::base::InputError;
 use crate::base::text::format_count;
 use crate::base::units::format_percent;
+use crate::base::{InputError, sort};
 use crate::catalog::DeviceKind;
 use crate::design::Failure;
 use crate::design::finding::FindingSubject;
@@ -58,7 +58,7 @@ impl ComponentIndex<'_> {
         }
 
         // The slowest goes first, and then the largest, so that a shared device is counted for it.
-        resolved.sort_by(|left, right| {
+        sort::by(&mut resolved, |left, right| {
             let by_speed = left.capacity.total_cmp(&right.capacity);
             by_speed.then(right.links.len().cmp(&left.links.len()))
         });
@@ -79,7 +79,7 @@ impl ComponentIndex<'_> {
         }
 
         // The labels go back into the order of the scenario.
-        labels.sort_by_key(|(position, _)| *position);
+        sort::by_key(&mut labels, |(position, _)| *position);
         Ok(labels.into_iter().map(|(_, label)| label).collect())
     }
 

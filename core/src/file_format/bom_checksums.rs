@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::base::sort;
 use crate::catalog::PartKind;
 use crate::pipeline::bom::Bom;
 
@@ -105,7 +106,7 @@ fn price_checksum(bom: &Bom) -> String {
 
 /// Sorts the rows first, so that listing the same parts in another order is no difference.
 fn unordered_checksum(mut rows: Vec<String>) -> String {
-    rows.sort();
+    sort::ascending(&mut rows);
     checksum(&rows.concat())
 }
 

@@ -122,7 +122,7 @@ pub fn read_file(text: &str) -> Result<LoadedProject, InputError> {
 
     // Checksums that cannot be read cost only a notice, and are no reason to refuse the design.
     let bom_checksums = saved_checksums
-        .and_then(|saved| serde_json::from_value::<BomChecksums>(saved).ok())
+        .and_then(|saved| json::from_value::<BomChecksums>(&saved).ok())
         .filter(|checksums| checksums.matches_project(&file));
 
     // Validation needs the right catalog, and port names can be migrated only in a valid project.

@@ -13,6 +13,7 @@ use super::resource_names::resource_name;
 use super::seed_run::SeedRun;
 use super::solver::{RateChange, ResourceUse};
 use super::timeline::{LinkLoadFrame, Timeline, replay_link_loads};
+use crate::base::sort;
 use crate::base::units::{ByteRate, Bytes, Gbps, Seconds};
 use crate::design::{GroupId, TrafficKind, TrafficPattern};
 use crate::failures::FailureLabel;
@@ -186,7 +187,7 @@ impl DetailBuilder<'_> {
             .filter(|link| self.flow_counts[*link as usize] > 1)
             .collect();
 
-        hot_links.sort_by_key(|link| Reverse(self.flows_per_link(*link)));
+        sort::by_key(&mut hot_links, |link| Reverse(self.flows_per_link(*link)));
         hot_links.truncate(MAX_HOT_PORTS);
 
         hot_links.iter().map(|link| self.report(*link)).collect()
@@ -235,7 +236,9 @@ impl DetailBuilder<'_> {
 
         // A flow lists both its ends first, so the uses are sorted into the order of its path.
         let mut path: Vec<&ResourceUse> = direct_uses.iter().collect();
-        path.sort_by_key(|usage| PathStage::of(self.network.resource(usage.resource)));
+        sort::by_key(&mut path, |usage| {
+            PathStage::of(self.network.resource(usage.resource))
+        });
 
         // What storage nodes forward takes many other paths, and is shown only if it was the limit.
         let mut paused_by = None;

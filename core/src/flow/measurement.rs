@@ -8,6 +8,7 @@ use super::routed_flows::RoutedFlows;
 use super::solver::{FlowCompletions, ResourceUse};
 use super::throughput::ThroughputCurve;
 use super::traffic::{TransferPath, TransferPlan};
+use crate::base::sort;
 use crate::design::finding::FindingSubject;
 
 /// A flow counts as running during a span only if it reaches more than this fraction into it.
@@ -75,7 +76,7 @@ pub(super) struct SolvedFlows<'a> {
 impl ClassLoad {
     /// Sorts loads by their times, the highest first.
     pub fn sort_highest_first(loads: &mut [Self]) {
-        loads.sort_by(|left, right| right.seconds.total_cmp(&left.seconds));
+        sort::by(loads, |left, right| right.seconds.total_cmp(&left.seconds));
     }
 }
 

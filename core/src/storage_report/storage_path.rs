@@ -4,7 +4,7 @@ use super::context::StorageReportContext;
 use super::path_stage::{READ, StoragePathSegment, StoragePathStage, WRITE, new_stage};
 use crate::base::error::ensure;
 use crate::base::units::ByteRate;
-use crate::base::{ErrorCode, InputError};
+use crate::base::{ErrorCode, InputError, sort};
 use crate::design::finding::{FindingCode, Severity};
 use crate::flow::{BottleneckKind, PathStageCapacity, TrafficResult, storage_path_capacities};
 
@@ -44,7 +44,7 @@ impl StoragePath {
                 path.add_capacity(context, direction, capacity);
             }
         }
-        path.stages.sort_by_key(|stage| stage.part);
+        sort::by_key(&mut path.stages, |stage| stage.part);
 
         for direction in [READ, WRITE] {
             let Some(narrowest) = path.narrowest_index(direction) else {

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Deserializer};
 
-use crate::base::parse;
 use crate::base::units::{Gbps, Ratio};
+use crate::base::{json, parse};
 use crate::catalog::{Model, Role, Routing, Technology};
 use crate::design::{
     DesignTargets, DeviceCount, EvpnOverlay, FabricLayout, FlowControl, HostAttachment,
@@ -213,8 +213,7 @@ impl<'de> Deserialize<'de> for PeerLinks {
 impl FabricBrief {
     /// Returns the brief of a fabric that names nothing but its role.
     pub(super) fn for_role(role: Role) -> Self {
-        serde_json::from_value(serde_json::json!({ "role": role }))
-            .expect("every other key is optional")
+        json::from_value(&serde_json::json!({ "role": role })).expect("every other key is optional")
     }
 
     /// Returns the spine model that the brief names, if any.

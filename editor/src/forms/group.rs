@@ -1,7 +1,7 @@
 //! The form for a group, which is the set of devices that one card on the canvas stands for.
 
 use closplan_core::base::units::format_thousands;
-use closplan_core::base::{ErrorCode, InputError, parse};
+use closplan_core::base::{ErrorCode, InputError, parse, sort};
 use closplan_core::catalog::{DeviceKind, Model, NicSlot, Role, Technology};
 use closplan_core::design::{
     DeviceCount, Edit, Fabric, Group, MAX_DEVICES, Ownership, PooledStorage, Project,
@@ -101,7 +101,7 @@ fn add_model<'a>(
     models.push(model);
 
     // Namesakes are numbered in this order, which must not depend on which of them is chosen.
-    models.sort_by_cached_key(|model| (model.full_name(), model.id.clone()));
+    sort::by_cached_key(&mut models, |model| (model.full_name(), model.id.clone()));
 
     let mut options = Vec::new();
     for model in models {

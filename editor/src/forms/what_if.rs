@@ -1,7 +1,7 @@
 //! The forms of the What-if view: scenarios, design options, sampling, sweeps and search targets.
 
 use closplan_core::base::units::format_percent_decimals;
-use closplan_core::base::{ErrorCode, InputError, parse};
+use closplan_core::base::{ErrorCode, InputError, parse, sort};
 use closplan_core::design::{
     DesignTargets, Edit, FailurePopulation, Project, ResilienceTarget, SearchOrder, SweepSettings,
     SweepVariable, TrafficKind, WhatIfSettings,
@@ -30,7 +30,7 @@ pub(super) fn add_scenario_name_fields<'a>(form: &mut FormBuilder<'a>, project: 
         let mut options: Vec<(usize, String)> = names.enumerate().collect();
 
         // The current scenario is always the project's first. Sorting keeps the list from jumping.
-        options.sort_by(|(_, left), (_, right)| left.cmp(right));
+        sort::by(&mut options, |(_, left), (_, right)| left.cmp(right));
         form.choice("Scenario", &0, options, |index| {
             Ok(choose_scenario(project, index))
         });

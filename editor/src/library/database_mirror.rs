@@ -9,7 +9,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use closplan_core::base::json;
+use closplan_core::base::{json, sort};
 
 use super::pending_write::{
     DatabaseWrite, JOURNAL_KEY_PREFIX, JournalRecord, PendingWrite, WriteOrigin,
@@ -96,7 +96,7 @@ impl<Local: KeyValueStore> DatabaseMirror<Local> {
         }
 
         // A change that builds on another replaces more texts, and must come after it.
-        leftovers.sort_by_key(|leftover| leftover.change.replaces.len());
+        sort::by_key(&mut leftovers, |leftover| leftover.change.replaces.len());
 
         // This tab's changes stay last, because a read returns the last change to a key.
         queue.splice(0..0, leftovers);

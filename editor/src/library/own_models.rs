@@ -5,7 +5,7 @@
 //! sees. A copy keeps the id wherever it can, since private prices are filed under it.
 
 use closplan_core::base::text::format_count;
-use closplan_core::base::{ErrorCode, InputError};
+use closplan_core::base::{ErrorCode, InputError, sort};
 use closplan_core::catalog::{Catalog, Model};
 use closplan_core::design::{Edit, Project, unused_name};
 use closplan_core::file_format::{read_models_file, write_models_file};
@@ -69,7 +69,7 @@ pub fn kept_models(store: &impl KeyValueStore) -> Vec<KeptModel> {
         }
     }
 
-    kept.sort_by_cached_key(|kept| kept.model.full_name().to_lowercase());
+    sort::by_cached_key(&mut kept, |kept| kept.model.full_name().to_lowercase());
     kept
 }
 

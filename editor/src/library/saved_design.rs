@@ -1,6 +1,6 @@
 //! The library's entries, and how they are listed and opened.
 
-use closplan_core::base::{InputError, json};
+use closplan_core::base::{InputError, json, sort};
 use closplan_core::design::Project;
 use closplan_core::file_format::{read_file, write_compact};
 use serde::{Deserialize, Serialize};
@@ -49,7 +49,7 @@ pub fn list(store: &impl KeyValueStore) -> Vec<SavedDesign> {
         .filter_map(|key| SavedDesign::read(store, key))
         .collect();
 
-    designs.sort_by(|left, right| {
+    sort::by(&mut designs, |left, right| {
         let newest_first = right.saved_at.total_cmp(&left.saved_at);
         newest_first.then(left.key.cmp(&right.key))
     });

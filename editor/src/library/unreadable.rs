@@ -1,6 +1,6 @@
 //! Finds stored text that cannot be read. It is never written over, so it can still be repaired.
 
-use closplan_core::base::ErrorCode;
+use closplan_core::base::{ErrorCode, sort};
 use closplan_core::file_format::{is_newer_format, read_models_file};
 
 use super::saved_design::SavedDesign;
@@ -37,7 +37,7 @@ impl UnreadableEntry {
 /// Deleted designs are left out, and so are designs that a newer Closplan has saved.
 pub fn unreadable_entries(store: &impl KeyValueStore) -> Vec<UnreadableEntry> {
     let mut keys = store.keys();
-    keys.sort();
+    sort::ascending(&mut keys);
 
     let mut entries = Vec::new();
     for key in keys {

@@ -144,7 +144,10 @@ impl WhatIfQuestion {
 }
 
 /// Answers [`WhatIfQuestion::Break`], without linking the code of the other questions.
-pub(crate) fn answer_break(project: &Project, analysis: &Analysis) -> Result<WhatIfAnswer, InputError> {
+pub(crate) fn answer_break(
+    project: &Project,
+    analysis: &Analysis,
+) -> Result<WhatIfAnswer, InputError> {
     evaluate_failures(project, analysis, &project.scenario()).map(WhatIfAnswer::Break)
 }
 

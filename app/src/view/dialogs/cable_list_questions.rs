@@ -1,5 +1,6 @@
 //! The questions about what a cable list does not say: its columns, models, roles and speeds.
 
+use closplan_core::base::sort;
 use closplan_core::base::units::{Gbps, format_thousands};
 use closplan_core::catalog::{Catalog, Role};
 use closplan_core::design::disambiguated_model_name;
@@ -170,7 +171,7 @@ impl Questions {
         let mut models: Vec<_> = Catalog::with_custom_models(&project.models)
             .models()
             .collect();
-        models.sort_by_key(|model| model.is_switch() != switches_first);
+        sort::by_key(&mut models, |model| model.is_switch() != switches_first);
 
         let mut choices = Vec::new();
         for model in models {

@@ -1,7 +1,7 @@
 //! The dialog that lists the seller's library of custom models, and exports and imports it.
 
-use closplan_core::catalog::{Catalog, Model};
 use closplan_core::base::InputError;
+use closplan_core::catalog::{Catalog, Model};
 use closplan_core::file_format::{read_models_file, write_models_file};
 use closplan_editor::library::{
     KeptModel, Namesake, compare_with_namesake, copy_into_project, models_of,

@@ -1,9 +1,7 @@
 //! The dialog that opens a file, a link or a saved design.
 
 use closplan_core::base::{ErrorCode, InputError};
-use closplan_core::file_format::{
-    is_models_file, read_design, read_link, read_models_file,
-};
+use closplan_core::file_format::{is_models_file, read_design, read_link, read_models_file};
 use closplan_editor::library::{backed_up_prices, import_all, is_backup};
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;

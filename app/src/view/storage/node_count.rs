@@ -1,5 +1,6 @@
 //! The Storage view's first panel: how many nodes each group has and why, and what falls short.
 
+use closplan_core::base::sort;
 use closplan_core::base::units::format_thousands;
 use closplan_core::design::finding::{Finding, Severity};
 use closplan_core::pipeline::storage_sizing::NodeRequirement;
@@ -127,7 +128,9 @@ fn requirement_bars(group: Memo<StorageGroupReport>) -> AnyView {
     // The bars are in a fixed order, so that they grow and shrink in place.
     let requirements = move || {
         let mut requirements = group.get().needs;
-        requirements.sort_by_key(|requirement| requirement.constraint as u8);
+        sort::by_key(&mut requirements, |requirement| {
+            requirement.constraint as u8
+        });
         requirements
     };
 

@@ -7,6 +7,7 @@ use super::job_merge::{charge_for_congestion_control, merge_job_transfers};
 use super::job_placement::{Participant, PlacedJob};
 use super::path_latency::PathLatencies;
 use super::plan::{TransferPlan, keep_in_step};
+use crate::base::sort;
 use crate::base::units::Seconds;
 use crate::flow::collective::call::CollectiveCall;
 use crate::flow::collective::schedule::{HopPattern, Schedule};
@@ -82,7 +83,9 @@ fn add_group(planner: &mut HopPlanner, group: &mut [Participant], schedule: &Sch
     // Under SHARP, every port sends its share once and receives it once, and each switch passes one
     // sum up and one down. A ring that visits the leaves in turn loads the links in the same way.
     if schedule.pattern == HopPattern::Switches {
-        group.sort_by_key(|participant| first_leaf(planner.network, participant));
+        sort::by_key(group, |participant| {
+            first_leaf(planner.network, participant)
+        });
     }
     planner.add_ring(group, schedule);
 }

@@ -4,6 +4,7 @@ use super::context::TrafficContext;
 use super::port_pairing::{PortsByIsland, WeightedPort};
 use super::scale_up_domains::ScaleUpDomain;
 use crate::base::random::{SplitMix64, random_index};
+use crate::base::sort;
 use crate::design::JobPlacement;
 use crate::flow::network::FlowNetwork;
 use crate::flow::solver::ResourceUse;
@@ -218,7 +219,7 @@ pub(super) fn live_ports_by_island(network: &FlowNetwork, mut ports: Vec<u32>) -
     ports.retain(|port| network.port(*port).is_up());
 
     // In GPU order, the ports of two identical domains pair off rail by rail.
-    ports.sort_by_key(|port| network.port(*port).gpu);
+    sort::by_key(&mut ports, |port| network.port(*port).gpu);
 
     let mut by_island = PortsByIsland::new();
     for port in ports {

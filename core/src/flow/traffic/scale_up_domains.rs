@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::base::sort;
 use crate::catalog::Role;
 use crate::design::{FabricId, GroupId};
 use crate::flow::network::{FlowHost, FlowNetwork};
@@ -46,7 +47,7 @@ pub(in crate::flow) fn find_connected_domains(
 
     let mut sets: Vec<Vec<ScaleUpDomain>> = domains_by_reach.into_values().collect();
     for domains in &mut sets {
-        domains.sort_by_cached_key(|domain| {
+        sort::by_cached_key(domains, |domain| {
             let leaves = domain.ports.iter().map(|port| network.port(*port).leaf);
             leaves.collect::<BTreeSet<u32>>()
         });

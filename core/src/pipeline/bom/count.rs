@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::devices::device_lines;
 use super::totals::{SiteFootprint, Total, site_footprint};
+use crate::base::sort;
 use crate::base::units::Money;
 use crate::design::{Design, FabricId, Workload};
 use crate::pipeline::bom_line::{BomLine, PartSupply};
@@ -37,7 +38,7 @@ pub(crate) fn build_bom(
     bom.add_lines(media.bom_lines());
     bom.add_lines(floor.bom_lines(design, map));
 
-    bom.lines.sort_by_key(|line| line.kind);
+    sort::by_key(&mut bom.lines, |line| line.kind);
     bom
 }
 

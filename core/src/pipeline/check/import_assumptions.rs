@@ -1,6 +1,7 @@
 //! Warns of what was assumed when a cable list was read, until the user confirms it.
 
 use super::checker::DesignChecker;
+use crate::base::sort;
 use crate::catalog::FormFactor;
 use crate::design::finding::{Finding, FindingCode, FindingSubject, Fix};
 use crate::design::{Assumption, Edit, FabricId, GroupId};
@@ -53,7 +54,7 @@ impl DesignChecker<'_> {
 
         let bundles = self.design.bundles_on(id);
         let mut speeds: Vec<_> = bundles.filter_map(|bundle| bundle.gbps).collect();
-        speeds.sort();
+        sort::ascending(&mut speeds);
         speeds.dedup();
         let labels: Vec<String> = speeds
             .iter()

@@ -54,6 +54,7 @@ mod uplink_balance;
 use checker::DesignChecker;
 pub(crate) use checker::FixScope;
 
+use crate::base::sort;
 use crate::catalog::Catalog;
 use crate::design::finding::Finding;
 use crate::pipeline::measure::{DesignFigures, PortUsage};
@@ -110,6 +111,6 @@ pub(crate) fn check_design(
     }
 
     // The sort is stable, so equally severe findings keep the order in which they were made.
-    checker.findings.sort_by_key(|finding| finding.severity);
+    sort::by_key(&mut checker.findings, |finding| finding.severity);
     checker.findings
 }

@@ -1,7 +1,7 @@
 //! Starts a workload from a published or typical job.
 
 use crate::base::error::did_you_mean;
-use crate::base::{ErrorCode, InputError};
+use crate::base::{ErrorCode, InputError, json};
 use crate::catalog::{Catalog, WorkloadPreset};
 use crate::design::{ServingSettings, Workload, non_default_fields};
 
@@ -52,7 +52,7 @@ pub fn with_preset(workload: &Workload, preset: &WorkloadPreset) -> Workload {
     }
     fields.extend(preset.workload.value.clone());
     let mut merged: Workload =
-        serde_json::from_value(fields.into()).expect("the tests apply every preset");
+        json::from_value(&fields.into()).expect("the tests apply every preset");
 
     // A preset's model stands in only where the customer has named none.
     if preset.workload.value.contains_key("model") && workload.model.is_some() {

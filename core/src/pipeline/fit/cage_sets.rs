@@ -2,6 +2,7 @@
 //!
 //! A medium is chosen for a whole set, from its shape alone.
 
+use crate::base::sort;
 use crate::base::union_find::UnionFind;
 use crate::base::units::{Gbps, Metres};
 use crate::catalog::{BreakoutMode, CageConfig, Catalog, Fibre, FormFactor, Technology};
@@ -227,7 +228,7 @@ pub fn split_into_sets<'a>(grouped: &'a [GroupedLink], map: &PortMap) -> Vec<&'a
     // Serial numbers follow the grown design, so that growing relabels no cable.
     let order_when_grown = &map.link_order_when_grown;
     if !order_when_grown.is_empty() {
-        sets.sort_by_cached_key(|set| {
+        sort::by_cached_key(&mut sets, |set| {
             set.iter()
                 .map(|entry| order_when_grown[entry.link as usize])
                 .min()

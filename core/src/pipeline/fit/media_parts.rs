@@ -3,6 +3,7 @@
 
 use super::cabling_option::{CableOrFibre, CablingOption};
 use super::cage_sets::{CageMode, CageSet};
+use crate::base::sort;
 use crate::base::units::{Metres, Watts};
 use crate::catalog::{Medium, PartKind, Sourced};
 use crate::pipeline::bom_line::{BomLine, PartUsage};
@@ -67,7 +68,7 @@ impl MediaParts {
     pub fn bom_lines(&self) -> Vec<BomLine> {
         let mut lines = self.lines.clone();
 
-        lines.sort_by_cached_key(|line| {
+        sort::by_cached_key(&mut lines, |line| {
             // The bits of positive floats sort as their values do.
             let length_bits = line.stock_length.map_or(0, |length| length.0.to_bits());
             (line.catalog_id.clone(), length_bits)

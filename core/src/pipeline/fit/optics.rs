@@ -8,13 +8,14 @@ use std::sync::Arc;
 use super::cabling_option::{CablingOption, TransceiversByMode, transceiver_cost};
 use super::cage_sets::{CageMode, CageSet};
 use super::{fibres, generic_media};
+use crate::base::sort;
 use crate::base::units::{Gbps, Metres};
 use crate::catalog::{Catalog, FormFactor, Medium, Technology};
 
 /// Returns one option for each signal that every cage of a set can send far enough.
 pub fn optical_options(catalog: Catalog, cage_set: &CageSet) -> Vec<CablingOption> {
     let mut modes = cage_set.cages.clone();
-    modes.sort_unstable();
+    sort::ascending(&mut modes);
     modes.dedup();
 
     // All the links of a set run at one speed, so any of its modes gives it.

@@ -3,6 +3,7 @@
 use super::draft::DesignDraft;
 use super::rack_parts::add_all_rack_parts;
 use super::switch_choice::{PortsToConnect, best_switch_model};
+use crate::base::sort;
 use crate::catalog::{Catalog, Model, Role, SwitchFamily, Technology};
 use crate::design::finding::Fix;
 use crate::design::{Bundle, Design, DeviceCount, Edit, Fabric, FabricId, Group, GroupId, Tier};
@@ -283,7 +284,9 @@ pub(super) fn larger_switch_models<'a>(
         })
     };
 
-    models.sort_by_key(|model| (is_wizard_only(model), model.total_port_bandwidth()));
+    sort::by_key(&mut models, |model| {
+        (is_wizard_only(model), model.total_port_bandwidth())
+    });
     models
 }
 

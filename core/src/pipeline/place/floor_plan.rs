@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::placement::RackPlacement;
 use super::rack_packing::Rack;
 use super::whole_racks::{fill_sections, whole_rack_of};
+use crate::base::sort;
 use crate::base::units::{Metres, Watts};
 use crate::catalog::RackOccupant;
 use crate::design::{Design, GroupId};
@@ -156,7 +157,7 @@ impl RackPlacement {
             });
         }
 
-        items.sort_by_key(|item| item.unit);
+        sort::by_key(&mut items, |item| item.unit);
         items
     }
 }

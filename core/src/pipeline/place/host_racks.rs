@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::downlinks::DevicesBelowSwitch;
 use super::rack_load::RackLoad;
 use super::rack_packing::{Rack, RackPacker};
+use crate::base::sort;
 use crate::catalog::{Model, Role};
 use crate::design::{Design, Group, HostAttachment, LeafPlacement, Ownership};
 use crate::pipeline::size::{SizedDesign, first_trays_of_parts};
@@ -201,7 +202,7 @@ fn host_units(design: &Design, sized: &SizedDesign, map: &PortMap) -> Vec<HostUn
         }
     }
 
-    units.sort_unstable();
+    sort::ascending(&mut units);
     units
 }
 

@@ -3,6 +3,7 @@
 use super::rack_load::RackLoad;
 use super::rack_packing::{Rack, RackPacker};
 use super::whole_racks::{fill_sections, whole_rack_of};
+use crate::base::sort;
 use crate::base::units::Metres;
 use crate::catalog::WholeRack;
 use crate::design::{Design, Room};
@@ -204,8 +205,12 @@ fn stack_devices(packer: RackPacker, rack: &Rack) -> Vec<(DeviceId, u32)> {
         .devices
         .iter()
         .partition(|device| packer.is_switch(**device) && weight(device) < CHASSIS_KILOGRAMS);
-    from_bottom.sort_by(|a, b| weight(b).total_cmp(&weight(a)).then(a.cmp(b)));
-    from_top.sort_by(|a, b| weight(a).total_cmp(&weight(b)).then(a.cmp(b)));
+    sort::by(&mut from_bottom, |a, b| {
+        weight(b).total_cmp(&weight(a)).then(a.cmp(b))
+    });
+    sort::by(&mut from_top, |a, b| {
+        weight(a).total_cmp(&weight(b)).then(a.cmp(b))
+    });
 
     let mut lowest_units = Vec::with_capacity(rack.devices.len());
     let mut unit = 1;

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use super::config::SwitchRoceConfig;
 use super::headroom::pfc_headroom;
+use crate::base::sort;
 use crate::base::units::{Bytes, Gbps, Metres};
 use crate::catalog::packet_overhead::VXLAN_HEADER_BYTES;
 use crate::catalog::{Catalog, EcnMarking, Model, Role};
@@ -140,8 +141,7 @@ impl<'a> LosslessGroup<'a> {
         let is_ecn_estimate = user_thresholds.contains(&None)
             && !runs_one_of(self.model, &defaults.ecn_bytes_systems);
 
-        self.longest_cables
-            .sort_by_key(|(speed, _)| Reverse(*speed));
+        sort::by_key(&mut self.longest_cables, |(speed, _)| Reverse(*speed));
         let mut ports = Vec::new();
         for (speed, cable) in self.longest_cables {
             ports.push((

@@ -6,6 +6,7 @@ use super::link_modes::LinkModes;
 use super::mismatch::mismatch_finding;
 use super::sizer::{ChosenCounts, FabricSizer, SwitchGroup};
 use super::uplink_demand::{Uplink, UplinkDemand};
+use crate::base::sort;
 use crate::base::units::Gbps;
 use crate::design::finding::{Finding, FindingCode, FindingSubject};
 use crate::design::{Fabric, Ownership, Tier};
@@ -239,7 +240,7 @@ impl FabricSizer<'_> {
                 uplink_choices: Vec::new(),
             });
         }
-        groups.sort_by_key(|group| group.switches.settings.tier);
+        sort::by_key(&mut groups, |group| group.switches.settings.tier);
 
         // Uplinks may slow down as far as the group's hosts, or the fabric's if it has none.
         let host_speeds = groups.iter().filter_map(PreparedGroup::fastest_host_speed);

@@ -14,6 +14,7 @@ use super::rail_groups::hosts_in_one_rack;
 use super::sizer::{FabricSizer, SwitchGroup};
 use super::uplink_demand::{Uplink, UplinkDemand};
 use crate::base::explanation::Explanation;
+use crate::base::sort;
 use crate::base::text::format_count;
 use crate::catalog::Role;
 use crate::design::finding::{Finding, FindingCode, FindingSubject, Fix};
@@ -133,7 +134,7 @@ impl FabricSizer<'_> {
     ) -> Vec<Vec<&'a HostBundleAttachment>> {
         // GPU servers come last, because they grow most, and growth at the end moves no cable.
         let mut sorted: Vec<&HostBundleAttachment> = attachments.iter().collect();
-        sorted.sort_by_key(|attachment| {
+        sort::by_key(&mut sorted, |attachment| {
             let kind = self.groups[attachment.host_group_index].hardware.model.kind;
             (Reverse(kind), attachment.host_group_index)
         });

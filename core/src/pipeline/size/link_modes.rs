@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use crate::base::sort;
 use crate::base::units::Gbps;
 use crate::catalog::hardware::DeviceHardware;
 use crate::catalog::{BreakoutMode, Catalog, Role, Technology};
@@ -130,7 +131,7 @@ impl BundleEnds<'_> {
         let mut candidates = self.compatible_modes(None, gbps)?;
 
         // At one speed the upper switch decides first, since its ports limit the fabric's size.
-        candidates.sort_by_key(|modes| {
+        sort::by_key(&mut candidates, |modes| {
             Reverse((
                 modes.speed(),
                 SwitchModeRank::new(self.upper, modes.upper),

@@ -5,6 +5,7 @@ use super::fewest_nodes::{fewest_nodes, required_dwpd_hint};
 use super::group::StorageGroup;
 use super::node::{StorageLayer, StorageNode};
 use super::requirement::{MAX_NODES, NodeRequirement, StorageConstraint};
+use crate::base::sort;
 use crate::design::Workload;
 use crate::pipeline::demand::StorageDemand;
 
@@ -109,7 +110,7 @@ fn group_requirements(
         });
     }
 
-    ranked.sort_by(|a, b| {
+    sort::by(&mut ranked, |a, b| {
         let most_nodes_first = b.requirement.nodes.cmp(&a.requirement.nodes);
         most_nodes_first.then(a.coverage.total_cmp(&b.coverage))
     });

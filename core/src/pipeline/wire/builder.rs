@@ -8,6 +8,7 @@ use super::cage_allocator::{CageAllocator, CageCursor, CageOrder, link_end};
 use super::port_map::{End, Link, PortMap};
 use super::self_links::remove_self_links;
 use super::uplink_pattern::{SwitchPair, external_pairs, uplink_pairs};
+use crate::base::sort;
 use crate::catalog::Role;
 use crate::design::{Design, LEAVES_PER_PAIR, ListedEnd};
 use crate::pipeline::size::{
@@ -163,7 +164,7 @@ impl PortMapBuilder<'_> {
         // The top tier goes first, so that a spine's uplinks keep their cages as leaves are added.
         // Only the links to a core are not a full mesh, and `false` sorts first. The bundles that
         // grow with their hosts go last, ending with those of GPU servers.
-        bundles.sort_by_cached_key(|bundle| {
+        sort::by_cached_key(&mut bundles, |bundle| {
             let is_full_mesh = bundle.wiring.distribution == UplinkDistribution::FullMesh;
             let grows = bundle.wiring.grows_with_hosts;
             let grows_with_gpus = grows && self.serves_gpus(self.lower_group(bundle.index));
@@ -262,7 +263,7 @@ impl PortMapBuilder<'_> {
         }
 
         // The reversed order of kinds puts GPU servers last, because they grow most.
-        bundles.sort_by_key(|bundle| {
+        sort::by_key(&mut bundles, |bundle| {
             let kind = self.sized.groups[bundle.host_group].hardware.model.kind;
             (Reverse(kind), bundle.host_group)
         });

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::device::DeviceId;
+use crate::base::sort;
 use crate::base::units::Gbps;
 use crate::catalog::BreakoutMode;
 use crate::catalog::hardware::{DeviceHardware, InstalledPortBank};
@@ -117,7 +118,7 @@ impl PortMap {
     /// result.
     pub(crate) fn group_indexes_by_id(&self) -> Vec<usize> {
         let mut indexes: Vec<usize> = (0..self.groups.len()).collect();
-        indexes.sort_by_key(|&index| self.groups[index].id);
+        sort::by_key(&mut indexes, |&index| self.groups[index].id);
         indexes
     }
 

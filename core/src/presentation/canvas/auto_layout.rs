@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 
 use super::Point;
+use crate::base::sort;
 use crate::catalog::Role;
 use crate::design::{Design, Fabric, GroupId, Tier};
 
@@ -32,7 +33,7 @@ pub fn card_origins(design: &Design) -> CardOrigins {
     }
 
     let mut fabrics: Vec<&Fabric> = design.fabrics.iter().collect();
-    fabrics.sort_by_key(|fabric| fabric.role);
+    sort::by_key(&mut fabrics, |fabric| fabric.role);
     let gap = if fabrics.len() > 2 {
         SLANTING_LINES_GAP
     } else {
@@ -100,7 +101,9 @@ impl LayoutSide {
                 continue;
             }
 
-            row.sort_by(|(left_x, _), (right_x, _)| left_x.total_cmp(right_x));
+            sort::by(&mut row, |(left_x, _), (right_x, _)| {
+                left_x.total_cmp(right_x)
+            });
             distance += ROW_PITCH;
 
             // A card moves right where its ideal place is taken.
@@ -129,7 +132,7 @@ fn middle_row(design: &Design) -> Vec<GroupId> {
         .map(|group| group.id)
         .collect();
 
-    groups.sort_by_key(|id| {
+    sort::by_key(&mut groups, |id| {
         let first_leaves = design
             .bundles
             .iter()

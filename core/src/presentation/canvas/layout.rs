@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::auto_layout::{COLUMN_PITCH, ROW_PITCH};
 use super::{Point, Rect, auto_layout};
+use crate::base::sort;
 use crate::catalog::Role;
 use crate::design::{Bundle, Design, Edit, GroupId};
 use crate::wizard::WiringOffer;
@@ -91,7 +92,7 @@ impl Layout {
         // Distance tells what the user meant only if the user put the card where it is.
         let is_placed_by_user = design.positions.contains_key(&group);
 
-        offers.sort_by_key(|offer| {
+        sort::by_key(offers, |offer| {
             let distance = match (self.card(group), self.card(offer.other_group)) {
                 (Some(card), Some(other)) if is_placed_by_user => {
                     (card.origin - other.origin).length()

@@ -4,6 +4,7 @@ use super::labels::{BezierCurve, LabelPlacement, place_label};
 use super::layout::far_end;
 use super::severity::worst_severity;
 use super::{Layout, Point, Rect};
+use crate::base::sort;
 use crate::catalog::Role;
 use crate::design::finding::{FindingSubject, Severity};
 use crate::design::{Bundle, BundleId, Design, Group, GroupId, Tier};
@@ -266,7 +267,7 @@ fn exit_direction(card: Rect, other: Rect) -> Point {
 /// How far from the middle of an edge a line starts. The lines fan out in the order of their far
 /// ends, so that they do not cross.
 fn fan_offset(mut lines: Vec<(f64, BundleId)>, line: BundleId, edge_length: f64) -> f64 {
-    lines.sort_by(|(left, _), (right, _)| left.total_cmp(right));
+    sort::by(&mut lines, |(left, _), (right, _)| left.total_cmp(right));
     let last = lines.len().saturating_sub(1);
 
     // The fan is centred on the lines that can run straight, if there are any.

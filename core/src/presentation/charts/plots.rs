@@ -1,6 +1,7 @@
 //! The three plots of the What-if view: a sweep, a sample of failures, and a search.
 
 use super::{AxisUnit, MarkerStyle, Plot, PlotAxis, PlotPoint};
+use crate::base::sort;
 use crate::design::{Project, SweepVariable};
 use crate::what_if::{
     BetterWhen, CandidateDesign, FailureSamples, Metric, MetricUnit, MissingReason,
@@ -296,7 +297,7 @@ pub fn search_plot(
     }
 
     // The design to buy comes last, so that it is drawn over its neighbours.
-    points.sort_by_key(|point| point.style == MarkerStyle::Highlighted);
+    sort::by_key(&mut points, |point| point.style == MarkerStyle::Highlighted);
     plot.points = points;
 
     Some(plot)

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::sort;
 use crate::base::units::{Metres, Money};
 use crate::catalog::PartKind;
 use crate::pipeline::bom::{Quote, QuoteLine};
@@ -90,7 +91,7 @@ pub(super) fn part_differences(quotes: &[Quote]) -> Vec<PartDifference> {
     });
 
     // The lengths of one cable go together, shortest first. Positive floats sort as their bits do.
-    rows.sort_by_cached_key(|row| {
+    sort::by_cached_key(&mut rows, |row| {
         let length_bits = row.stock_length.map_or(0, |length| length.0.to_bits());
         (
             row.kind,

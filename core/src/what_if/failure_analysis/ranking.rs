@@ -9,7 +9,7 @@ use super::impact::FailureImpact;
 use super::job_baseline::JobRerun;
 use super::sub_scenario::SubScenarioResult;
 use super::symmetry::{ComponentFamily, FailureClass, group_symmetric_failures};
-use crate::base::InputError;
+use crate::base::{InputError, sort};
 use crate::design::{Failure, Project, Scenario};
 use crate::failures::ComponentKind;
 use crate::job::LayoutCache;
@@ -173,7 +173,9 @@ impl<'a> RankingBuilder<'a> {
     /// Ranks the rows that have been found so far.
     fn ranking(&self) -> FailureRanking {
         let mut failures: Vec<_> = self.rows.iter().map(|row| row.ranked.clone()).collect();
-        failures.sort_by_key(|failure| (failure.impact.severity_key(), failure.kind));
+        sort::by_key(&mut failures, |failure| {
+            (failure.impact.severity_key(), failure.kind)
+        });
 
         FailureRanking {
             before: self.evaluator.baseline_metrics.clone(),

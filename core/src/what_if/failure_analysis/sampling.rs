@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::evaluator::FailureEvaluator;
-use crate::base::InputError;
 use crate::base::error::ensure;
 use crate::base::random::{SplitMix64, hash_words};
 use crate::base::units::format_thousands;
+use crate::base::{InputError, sort};
 use crate::design::{Failure, FailureSampling, Project, Scenario};
 use crate::failures::Component;
 use crate::job::LayoutCache;
@@ -122,7 +122,9 @@ impl FailureSamples {
             entries.push((sample_index, metric));
         }
 
-        entries.sort_by(|(_, left), (_, right)| badness(left).total_cmp(&badness(right)));
+        sort::by(&mut entries, |(_, left), (_, right)| {
+            badness(left).total_cmp(&badness(right))
+        });
         MetricDistribution(entries)
     }
 }

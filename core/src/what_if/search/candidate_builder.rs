@@ -9,7 +9,7 @@ use super::result::{CandidateDesign, SearchResult};
 use super::space::SearchSpace;
 use super::throughput_target::{is_too_slow, judge_throughput};
 use super::verdict::write_verdict;
-use crate::base::InputError;
+use crate::base::{InputError, sort};
 use crate::design::{SearchOrder, validate};
 use crate::what_if::thoroughness::Thoroughness;
 
@@ -82,7 +82,9 @@ impl<'a> CandidateBuilder<'a> {
             .map(|choices| nearest_to_targets(choices))
             .collect();
         let mut combinations = cartesian_product(&nearest_by_fabric);
-        combinations.sort_by(|left, right| summed_cost(left).compare(&summed_cost(right)));
+        sort::by(&mut combinations, |left, right| {
+            summed_cost(left).compare(&summed_cost(right))
+        });
 
         if let Some(cheapest) = self.cheapest_within_power_limit(&combinations) {
             return cheapest;
@@ -131,7 +133,9 @@ impl<'a> CandidateBuilder<'a> {
             .chain(&self.candidates)
             .cloned()
             .collect();
-        candidates.sort_by(|left, right| left.compare(right, SearchOrder::Cost));
+        sort::by(&mut candidates, |left, right| {
+            left.compare(right, SearchOrder::Cost)
+        });
         candidates.dedup_by(|later, earlier| later.is_same_as(earlier));
         let best_network = judge_throughput(self.space, &mut candidates);
 

@@ -15,7 +15,7 @@ use super::performance::{FabricPerformance, measure_now_and_grown};
 use super::space::SearchSpace;
 use super::targets::{SPEED_TOLERANCE, ensure_not_disqualified};
 use crate::base::units::{Gbps, Seconds};
-use crate::base::{ErrorCode, InputError};
+use crate::base::{ErrorCode, InputError, sort};
 use crate::catalog::Role;
 use crate::design::finding::FindingCode;
 use crate::design::{Design, Project, validate};
@@ -410,7 +410,9 @@ impl ChoiceEvaluator<'_> {
 
 /// Puts the cheapest layout at the end. Layouts of equal cost keep their order.
 fn sort_queue(queue: &mut [PendingChoice]) {
-    queue.sort_by(|left, right| right.queue_cost().compare(&left.queue_cost()));
+    sort::by(queue, |left, right| {
+        right.queue_cost().compare(&left.queue_cost())
+    });
 }
 
 /// Converts the progress within one round into a share of all the regular rounds, at most 1.

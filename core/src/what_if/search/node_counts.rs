@@ -1,6 +1,7 @@
 //! The numbers of storage nodes that the search may try.
 
 use super::growth::at_planned_size;
+use crate::base::sort;
 use crate::design::{GroupId, MAX_DEVICES, Ownership, Project};
 use crate::pipeline::storage_sizing::{
     StorageConstraint, StorageGroup, StorageSystemId, size_project_storage,
@@ -59,7 +60,7 @@ impl NodeCountOptions {
         }
 
         let mut systems: Vec<StorageSystemId> = needs.iter().map(|need| need.system).collect();
-        systems.sort();
+        sort::ascending(&mut systems);
         systems.dedup();
 
         let mut node_counts = Self {

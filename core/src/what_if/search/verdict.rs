@@ -6,6 +6,7 @@ use super::growth::has_planned_growth;
 use super::missed_target::MissedTarget;
 use super::result::{CandidateDesign, SearchResult};
 use super::space::SearchSpace;
+use crate::base::sort;
 use crate::base::text::format_count;
 use crate::base::units::{Money, format_percent, format_thousands};
 use crate::design::{DesignTargets, Project, SearchOrder};
@@ -194,7 +195,7 @@ fn nearest_sole_misses(candidates: &[CandidateDesign]) -> Vec<MissedTarget> {
         }
     }
 
-    sole_misses.sort_by(|left, right| {
+    sort::by(&mut sole_misses, |left, right| {
         let by_target = left.target.cmp(&right.target);
         by_target.then(left.excess.total_cmp(&right.excess))
     });

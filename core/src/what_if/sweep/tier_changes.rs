@@ -1,6 +1,7 @@
 //! Finds the exact number of hosts at which a fabric splits, or gains a tier or more spines.
 
 use super::variable_setter::VariableSetter;
+use crate::base::sort;
 use crate::catalog::Role;
 use crate::design::{Project, Tier};
 use crate::pipeline::size::size_fabrics;
@@ -90,7 +91,7 @@ pub(super) fn fabric_tiers(project: &Project) -> Vec<FabricTiers> {
 /// Adds the values just below and just above the largest steps in hardware to a sorted list.
 pub(super) fn add_values_at_hardware_steps(setter: &VariableSetter, values: &mut Vec<f64>) {
     let mut steps = find_hardware_steps(setter, values);
-    steps.sort_by_key(HardwareStep::priority);
+    sort::by_key(&mut steps, HardwareStep::priority);
 
     for mut step in steps.into_iter().take(MAX_LOCATED_STEPS) {
         step.narrow(setter);
@@ -98,7 +99,7 @@ pub(super) fn add_values_at_hardware_steps(setter: &VariableSetter, values: &mut
         values.push(setter.nearest_valid_value(step.above));
     }
 
-    values.sort_by(f64::total_cmp);
+    sort::by(values, f64::total_cmp);
     values.dedup();
 }
 

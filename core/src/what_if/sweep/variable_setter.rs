@@ -2,10 +2,10 @@
 
 use super::host_scaling::HostScaling;
 use super::range::{default_sweep_range, spaced_values, sweep_unit};
-use crate::base::InputError;
 use crate::base::error::ensure;
 use crate::base::random::SplitMix64;
 use crate::base::units::Ratio;
+use crate::base::{InputError, sort};
 use crate::catalog::{DeviceKind, Role};
 use crate::design::{
     Edit, FabricId, Failure, FailurePopulation, Project, Scenario, SweepVariable, TrafficEndpoints,
@@ -103,7 +103,7 @@ impl<'a> VariableSetter<'a> {
             values.push(current_value);
         }
 
-        values.sort_by(f64::total_cmp);
+        sort::by(&mut values, f64::total_cmp);
         values.dedup();
         values
     }

@@ -1,6 +1,6 @@
 //! A wiring offer, and the state that is kept while offers are collected.
 
-use crate::base::{ErrorCode, InputError};
+use crate::base::{ErrorCode, InputError, sort};
 use crate::catalog::{Role, Technology};
 use crate::design::finding::{Finding, FindingCode};
 use crate::design::{DeviceCount, Edit, FabricLayout, Group, GroupId, Project, apply};
@@ -134,7 +134,7 @@ impl<'a> WiringOfferBuilder<'a> {
         }
 
         // `false` sorts first, and the sort keeps the order within each kind.
-        self.offers.sort_by_key(|offer| !offer.is_recommended);
+        sort::by_key(&mut self.offers, |offer| !offer.is_recommended);
         if !self.offers.is_empty() {
             return Ok(self.offers);
         }
