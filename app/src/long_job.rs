@@ -139,7 +139,7 @@ impl<T: Send + Sync> LongJob<T> {
         if result.is_none() && status == JobStatus::Done {
             result = Some(Err(InputError::new(
                 ErrorCode::System,
-                "The run stopped, perhaps for lack of memory or of a connection. The design is unharmed.",
+                "The run stopped, perhaps for lack of memory or of a connection. The design is unchanged.",
             )));
         }
 

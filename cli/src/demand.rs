@@ -221,7 +221,11 @@ fn group_table(group: &StorageGroupReport) -> String {
         let nodes = or_dash(need.nodes.map(format_thousands));
         [need.constraint.title().to_owned(), nodes, working]
     });
-    section(&printable(&title), ["Constraint", "Nodes", "Working"], rows)
+    section(
+        &printable(&title),
+        ["Constraint", "Nodes", "Calculation"],
+        rows,
+    )
 }
 
 /// Formats a stage's bandwidth for [`READ`] or [`WRITE`], with the share that is in use.

@@ -28,7 +28,11 @@ pub fn sections_json<'a>(sections: impl IntoIterator<Item = &'a ReportSection>) 
 /// Formats a section as a table of figures, values and working.
 pub fn section_table(report_section: &ReportSection) -> String {
     let rows = report_section.rows.iter().flat_map(figure_rows);
-    section(&report_section.title, ["Figure", "Value", "Working"], rows)
+    section(
+        &report_section.title,
+        ["Figure", "Value", "Calculation"],
+        rows,
+    )
 }
 
 /// Formats a figure beside the first step of its working, with a row for each further step.

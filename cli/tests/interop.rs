@@ -133,7 +133,7 @@ fn assert_totals(summary: &Range<Data>, design: &Value) {
         ("Capital now, with spares", "capital"),
         ("Capital per GPU", "per_gpu"),
         ("Buy later, for planned growth", "later"),
-        ("Energy over the years", "energy"),
+        ("Multi-year energy cost", "energy"),
         ("Multi-year total", "multi_year"),
         ("All kinds", "capital"),
         ("Hosts, racks and other lines", "outside_fabrics"),

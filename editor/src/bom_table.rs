@@ -63,8 +63,8 @@ impl BomTableRow {
     /// Explains why fewer are charged than are needed. It is empty if all are charged.
     pub fn remark(&self) -> String {
         let reasons = [
-            (PartSupply::Included, "with the device"),
-            (PartSupply::Customer, "customer's"),
+            (PartSupply::Included, "included"),
+            (PartSupply::Customer, "customer-supplied"),
         ];
 
         let mut remarks = Vec::new();
@@ -158,10 +158,7 @@ pub fn cost_totals(quote: &Quote, gpus: u32) -> Vec<(String, String)> {
     };
 
     add_row(capital_name, quote.capital_cost());
-    add_row(
-        "Of that, network",
-        quote.cost_of_kinds(PartKind::is_network),
-    );
+    add_row("Network only", quote.cost_of_kinds(PartKind::is_network));
     if let Some(cost_per_gpu) = quote.capital_cost_per_gpu(gpus) {
         add_row("Per GPU", cost_per_gpu);
     }
@@ -192,7 +189,7 @@ pub fn site_requirements(footprint: &SiteFootprint) -> Vec<(String, String)> {
         ("Weight", weight),
         ("Power, maximum", maximum_power),
         ("Power, typical", typical_power),
-        ("Of that, optics", footprint.optics.to_string()),
+        ("Optics, included", footprint.optics.to_string()),
         ("Heat, maximum", heat),
     ];
     let mut rows = Vec::from(rows.map(|(name, value)| (name.to_owned(), value)));
@@ -234,7 +231,7 @@ fn sections_by_fabric(quote: &Quote, design: &Design) -> Vec<BomTableSection> {
         sections.push(fabric_section(quote, Some(fabric.id), &fabric.name));
     }
 
-    sections.push(fabric_section(quote, None, "Hosts, racks and the rest"));
+    sections.push(fabric_section(quote, None, "Hosts, racks and other lines"));
     sections.push(section(quote, "spares".to_owned(), "Spares", |priced| {
         BomTableRow::new(priced, Vec::new(), priced.spares)
     }));

@@ -354,7 +354,7 @@ fn describe_count(name: &str, old_count: u32, group: &StorageGroup) -> String {
     }
 
     let old_count = format_thousands(old_count);
-    format!("{name} goes from {old_count} to {nodes}, set by {reason}.")
+    format!("{name} goes from {old_count} to {nodes}, sized by {reason}.")
 }
 
 /// Whether a group's count is automatic, and is set by bandwidth or IOPS.

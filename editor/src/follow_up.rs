@@ -50,7 +50,7 @@ fn pins_of(design: &Design, group: &Group) -> Vec<String> {
     let mut pins = Vec::new();
     for (name, is_pinned) in [
         ("count", group.count != DeviceCount::Auto),
-        ("down ports", settings.down_ports.is_some()),
+        ("downlinks", settings.down_ports.is_some()),
         ("uplinks", settings.uplinks.is_some()),
         ("rails per leaf", has_exact_rails),
         ("peer links", has_pinned_peers),

@@ -23,12 +23,12 @@ pub const TERMS: [(&str, &str, &str); 36] = [
     (
         "Bisection",
         "bisection",
-        "What one half of the hosts can send to the other half at once.",
+        "The bandwidth from one half of the hosts to the other half, with all sending at once.",
     ),
     (
         "Breakout",
         "breakout",
-        "One cage run as several slower links, such as 800G as 2 × 400G.",
+        "One physical port run as several slower links, such as 800G as 2 × 400G.",
     ),
     (
         "Bubble",
@@ -39,11 +39,6 @@ pub const TERMS: [(&str, &str, &str); 36] = [
         "Bus bandwidth",
         "bus bandwidth",
         "A collective's rate as NCCL reports it, scaled so that it compares with a link's speed.",
-    ),
-    (
-        "Cage",
-        "cage",
-        "The socket for one transceiver or cable end.",
     ),
     (
         "Checkpoint",
@@ -63,12 +58,14 @@ pub const TERMS: [(&str, &str, &str); 36] = [
     (
         "ECMP",
         "ecmp",
-        "Each flow keeps one path, chosen by a hash, so some paths get more flows than others.",
+        "Equal-cost multipath: each flow keeps one path, chosen by a hash, so some paths get more \
+         flows than others.",
     ),
     (
         "ECN",
         "ecn",
-        "A switch marks packets when its queue grows, to tell senders to slow down.",
+        "Explicit congestion notification: a switch marks packets when its queue grows, to tell \
+         senders to slow down.",
     ),
     (
         "Flowlet",
@@ -83,9 +80,9 @@ pub const TERMS: [(&str, &str, &str); 36] = [
     (
         "Goodput",
         "goodput",
-        "The share of the time that does useful work, after everything that interruptions cost.",
+        "The share of time spent on useful work, after checkpoints, restarts and repeated work.",
     ),
-    ("HBM", "hbm", "A GPU's own memory."),
+    ("HBM", "hbm", "High-bandwidth memory, on the GPU itself."),
     (
         "Homing",
         "homing",
@@ -117,13 +114,20 @@ pub const TERMS: [(&str, &str, &str); 36] = [
     (
         "Oversubscription",
         "oversubscri",
-        "A switch's bandwidth down over its bandwidth up. At 1:1 or less, every host can send \
-         at full speed.",
+        "A switch's downlink bandwidth divided by its uplink bandwidth. At 1:1 every host can \
+         send at line rate. A switch with more uplink than downlink is shown as non-blocking.",
     ),
     (
         "PFC",
         "pfc",
-        "A full switch pauses its neighbour and drops nothing. A pause can spread to other flows.",
+        "Priority flow control: a congested switch pauses its neighbour instead of dropping \
+         packets. A pause can spread to other flows.",
+    ),
+    (
+        "Physical port",
+        "physical port",
+        "The socket for one transceiver or cable end, such as an OSFP port. With a breakout, it \
+         carries several links.",
     ),
     (
         "Plane",
@@ -158,7 +162,13 @@ pub const TERMS: [(&str, &str, &str); 36] = [
     (
         "RoCE",
         "roce",
-        "RDMA over Ethernet: NICs move data between memories without the processors.",
+        "RDMA over Ethernet: NICs move data between hosts' memory without using the CPU.",
+    ),
+    (
+        "Scalable unit",
+        "scalable unit",
+        "The building block of a rail-optimised fabric: a set of servers and the leaves that \
+         serve their rails.",
     ),
     (
         "Scale-up",
@@ -168,17 +178,13 @@ pub const TERMS: [(&str, &str, &str); 36] = [
     (
         "SHARP",
         "sharp",
-        "The switches add up an all-reduce's buffers as they pass, so that each crosses a link once.",
+        "In-network reduction: the switches sum an all-reduce's data, so that it crosses each \
+         link once.",
     ),
     (
         "Stranded",
         "stranded",
         "Running, but with no path to the rest of the job.",
-    ),
-    (
-        "Stripe",
-        "stripe",
-        "The servers that share one leaf for each rail, with those leaves.",
     ),
 ];
 

@@ -79,18 +79,21 @@ pub fn traffic_presets(project: &Project) -> Vec<(TrafficPreset, String)> {
     };
 
     let presets = [
-        (concurrent(&project.default_traffic()), "The headline jobs"),
+        (
+            concurrent(&project.default_traffic()),
+            "Checkpoint and all-reduce",
+        ),
         (TrafficPreset::TrainingStep, "A training step"),
         (concurrent(&[AllToAll]), "All-to-all"),
         (concurrent(&[Permutation]), "Permutation"),
         (concurrent(&[Incast]), "Incast"),
         (
             concurrent(&[Checkpoint, Rebuild]),
-            "Checkpoint in a rebuild",
+            "Checkpoint during a rebuild",
         ),
         (concurrent(&[Restore]), "Restart"),
         inference_preset,
-        (concurrent(&[Flows]), "Your own flows"),
+        (concurrent(&[Flows]), "Custom flows"),
     ];
     presets
         .into_iter()

@@ -10,7 +10,7 @@ for (const colorScheme of ["light", "dark"]) {
       test.slow();
       const steps = [
         () => planner.card(RAIL_LEAF).click(),
-        () => planner.button("Job").click().then(() => page.getByText("Constants of the model").click()),
+        () => planner.button("Job").click().then(() => page.getByText("Model constants").click()),
         () => planner.button("Storage", page.getByRole("navigation")).click(),
         () => planner.button("Traffic").click(),
         () => planner.button("What-if").click(),

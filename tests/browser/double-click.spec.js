@@ -34,9 +34,9 @@ test("a double click removes one design for good", async ({ planner }) => {
   for (let copies = 0; copies < 3; copies++) await planner.button("Duplicate", planner.saved("Quote")).click();
   for (let copies = 0; copies < 3; copies++) await planner.button("Delete", planner.dialog).first().click();
   await planner.dialog.getByText("Deleted designs (3)").click();
-  await planner.button("Remove for good").first().click();
+  await planner.button("Delete permanently").first().click();
 
-  await doubleClick(planner, planner.button("Remove for good").last());
+  await doubleClick(planner, planner.button("Delete permanently").last());
   await expect(planner.dialog).toContainText("Deleted designs (1)");
 });
 

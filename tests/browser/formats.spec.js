@@ -65,7 +65,7 @@ test("an old file keeps its catalog's prices until the user takes today's", asyn
   await planner.settled();
   const row = /^Switch,qfx5240-64od,.*,12000(\.00)?,/m;
   expect((await planner.exported("Bill of materials")).text).toMatch(row);
-  await planner.button("Use today's catalog").click();
+  await planner.button("Use the current catalog").click();
   await planner.settled();
   expect((await planner.exported("Bill of materials")).text).not.toMatch(row);
   await expect(page.getByRole("alert")).toHaveCount(0);

@@ -57,7 +57,7 @@ test("4,096 B200 train a mixture of experts: rival networks, interruptions and t
   expect(await number(tokens)).toBeGreaterThan(83e6 * 0.03);
   expect(await number(tokens)).toBeLessThan(83e6 * 0.6);
   await expect(planner.figure("tokens")).toHaveText(await tokens.textContent());
-  await expect(job.field("Expert")).toHaveAttribute("placeholder", /^Auto \(\d+\)$/);
+  await expect(job.field("Expert parallel")).toHaveAttribute("placeholder", /^Auto \(\d+\)$/);
   await expect(job.region("Bus bandwidth")).toContainText("Over 4,096 GPUs");
 
   for (const figure of await job.view.locator("[data-job-figure]").all()) {
@@ -126,19 +126,20 @@ test("a job that cannot run names its cause, and offers a way out", async ({ pla
 
   // 512 GPUs ÷ 8 ÷ 8 leave 8 copies of the model, which cannot share 100 sequences.
   await job.view.getByText("More settings").last().click();
-  for (const [name, text] of Object.entries({ Tensor: "8", Pipeline: "8", Context: "1", "GPUs that train": "512", "Global batch": "100" })) {
+  const layout = { "Tensor parallel": "8", "Pipeline parallel": "8", "Context parallel": "1", "Training GPUs": "512", "Global batch": "100" };
+  for (const [name, text] of Object.entries(layout)) {
     await job.type(name, text);
   }
   await expect(job.problems).toContainText(/batch of 100 .*divide/);
   await expect(planner.figure("tokens")).toHaveText("–");
 
   await job.type("Global batch", "");
-  await job.type("Context", "16");
+  await job.type("Context parallel", "16");
   await expect(job.problems).toContainText(/1,024 GPUs.*512/);
 
   await planner.button("Let Closplan choose the layout").click();
   await expect(job.figure("tokens_per_second")).toContainText("on 512");
-  await expect(job.field("Tensor")).toHaveValue("");
+  await expect(job.field("Tensor parallel")).toHaveValue("");
 
   await planner.button("Import a config.json…").click();
   const paste = async (text) => {

@@ -74,10 +74,10 @@ test("a damaged entry is shown until it is removed, and can be downloaded", asyn
   await expect(page.getByRole("alert")).toContainText("1 entry in this browser's storage cannot be read");
   await planner.button("Show", page.getByRole("alert")).click();
   expect((await planner.download(() => planner.button("Download", planner.dialog).click())).text).toHaveLength(300);
-  await planner.button("Open the version before").click();
+  await planner.button("Open the previous version").click();
   await expect(planner.figure("gpus")).toHaveText("128");
   await planner.button("Show", page.getByRole("alert")).click();
-  await planner.button("Remove for good").click();
+  await planner.button("Delete permanently").click();
   await expect(page.getByRole("alert")).toHaveCount(0);
 });
 

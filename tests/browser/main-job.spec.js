@@ -42,7 +42,7 @@ test("an architect drags a cluster together, pins its spines, undoes that and sh
   await planner.drop("cx732q-n", 430, 560);
   await planner.accept("Spines for Storage fabric");
   await planner.selectFabric("Storage fabric");
-  await planner.type("Target ratio", "2:1");
+  await planner.type("Oversubscription target", "2:1");
   await expectTheDesign(planner);
 
   // Two spines have 128 ports for 8 leaves: 16 uplinks each, where 32 make 1:1.
@@ -96,7 +96,7 @@ test.describe("on a dense screen", () => {
     await planner.button("Traffic").click();
     await planner.settled();
     const checkpoint = planner.page.getByRole("region", { name: "Checkpoint write" });
-    await expect(checkpoint).toContainText("The 8 storage nodes write 256 GB/s in all.");
+    await expect(checkpoint).toContainText("The 8 storage nodes write 256 GB/s in total.");
     // A ring carries 2 × 511 ÷ 512 × 16 GB at 77% of NVLink's 450 GB/s, and its hops add 9.2 ms.
     await expect(planner.page.getByRole("region", { name: "All-reduce" }).locator(".time")).toHaveText("101 ms");
     for (const chart of await checkpoint.locator("canvas").all()) {

@@ -45,7 +45,7 @@ test("a colleague imports the file of models, and can undo a removal", async ({ 
   await expect(colleague.dialog.getByRole("alert")).toContainText("not a file of models");
 
   await chooser.setInputFiles(file);
-  const rows = colleague.dialog.getByRole("list", { name: "Kept models" }).getByRole("listitem");
+  const rows = colleague.dialog.getByRole("list", { name: "Saved models" }).getByRole("listitem");
   await expect(rows).toContainText([NAME]);
 
   await colleague.button("Remove").click();

@@ -5,7 +5,7 @@ import { closplan, exported, link, links, schedule } from "./support/command.js"
 
 test.use({ baseURL: process.env.NETBOX_ADDRESS });
 
-/** Splits on Junos, SONiC and InfiniBand, twin-port cages, a management network, and a name that is a formula. */
+/** Splits on Junos, SONiC and InfiniBand, twin ports, a management network, and a name that is a formula. */
 const BRIEF = {
   name: '=Lab, "one"',
   servers: [{ model: "dgx-h100", count: 4 }],

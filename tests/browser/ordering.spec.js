@@ -26,7 +26,7 @@ test("own prices, discounts, spares and own lines are costed", async ({ planner,
   await expect(total(planner, "Capital")).toContainText("(partial)");
 
   await planner.button("Add a line").click();
-  const own = page.locator('[data-section="Your own lines"]');
+  const own = page.locator('[data-section="Custom lines"]');
   await enter(own.locator('[name="Description"]'), "=Support, 3 years");
   await enter(own.locator('[name="Quantity"]'), "20");
   await enter(own.locator('[name="Your price"]'), "1500");

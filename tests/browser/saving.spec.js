@@ -205,7 +205,7 @@ for (const way of ["Delete", "Remove deleted designs"]) {
     await fillDatabase(page);
     await planner.startEmpty();
 
-    await planner.button("Make room").click();
+    await planner.button("Free up storage").click();
     await planner.dialog.getByRole("button", { name: new RegExp(`^${way}`) }).last().click();
     await expect(planner.status).toHaveText(SAVED);
     await expect(page.getByRole("alert")).toHaveCount(0);

@@ -30,18 +30,18 @@ test("a tighter checkpoint target adds nodes, then leaves and parts, and is met"
   const { type, answer } = await storageView(planner);
   await type("Checkpoint target", "1 min");
   await expect(answer).toContainText("8 × WEKApod Nitro node");
-  await expect(answer).toContainText("Set by the minimum cluster.");
+  await expect(answer).toContainText("Sized by the minimum cluster.");
 
   // 5.67 TB ÷ 15 s ÷ 32 GB/s = 11.8 nodes, which the one pair of leaves still holds.
   await type("Checkpoint target", "15 s");
   await expect(answer).toContainText("12 × WEKApod Nitro node");
-  await expect(answer).toContainText("Set by write bandwidth.");
+  await expect(answer).toContainText("Sized by write bandwidth.");
   await expect(answer).toContainText("6 leaves and 2 spines");
   await expect(planner.figure("checkpoint")).toHaveText("14.8 s");
 
   // 22.1 nodes. A pair of CX732Q-N holds 16, and the spines then need 32 + 46 cages.
   await type("Checkpoint target", "8 s");
-  await expect(answer).toContainText("takes a modelled 7.7 s, within the target of 8 s");
+  await expect(answer).toContainText("takes 7.7 s, within the target of 8 s");
   await expect(planner.figure("checkpoint")).toHaveText("7.7 s");
   await planner.button("Design").click();
   await planner.expectCounts({ Storage: 23, [STORAGE_LEAF]: 4, [SERVER_LEAF]: 4 });
@@ -56,7 +56,7 @@ test("a tighter checkpoint target adds nodes, then leaves and parts, and is met"
   await expect(answer).toContainText("which misses the target");
   await expect(answer).toContainText("26 × WEKApod Nitro node");
   await expect(answer).toContainText("The training processes are the limit");
-  await planner.button("Aim for 7 s", answer).click();
+  await planner.button("Set the target to 7 s", answer).click();
   await expect(answer).toContainText("within the target of 7 s");
 });
 
@@ -95,7 +95,7 @@ test("a dropped fio run changes nothing until it is confirmed", async ({ planner
   await view.dispatchEvent("drop", { dataTransfer });
   await expect(planner.dialog.getByRole("row").last()).toContainText("<b>fill</b>write80 GB/s");
   await expect(planner.button("Use these figures")).toBeDisabled();
-  await planner.dialog.locator('[name="Covered"]').fill("8");
+  await planner.dialog.locator('[name="Measured count"]').fill("8");
   await expect(planner.dialog).toContainText("Write rate of a node: 10 GB/s");
   await expect(planner.figure("checkpoint")).toHaveText("22.1 s");
 
@@ -104,7 +104,7 @@ test("a dropped fio run changes nothing until it is confirmed", async ({ planner
   await planner.button("Use these figures").click();
   await expect(answer).toContainText("19 × WEKApod Nitro node");
   await expect(planner.figure("checkpoint")).toHaveText("29.8 s");
-  await planner.button("Forget it").click();
+  await planner.button("Remove the measurement").click();
   await expect(answer).toContainText("8 × WEKApod Nitro node");
 
   await planner.button("Import fio results…").click();

@@ -36,8 +36,8 @@ test("an incast has its bottleneck, a trace and a close-up", async ({ planner })
   await expect(view.time("Incast")).toHaveText("653 ms");
   await expect(view.region("Incast")).toContainText("32 flows share one");
   await expect(view.region("Trace").locator(".binding")).toContainText("to GPU servers #1");
-  await expect(view.region("Close-up")).toContainText("Deepest queue");
-  await expect(view.region("Close-up").locator("canvas")).toHaveCount(4);
+  await expect(view.region("Congested port")).toContainText("Peak queue depth");
+  await expect(view.region("Congested port").locator("canvas")).toHaveCount(4);
 });
 
 test("a lost spine slows a sprayed permutation, and the link carries the scenario", async ({ planner }) => {
@@ -67,7 +67,7 @@ test("a lost spine slows a sprayed permutation, and the link carries the scenari
 
 test("typed flows run, and a wrong one is named and kept", async ({ planner }) => {
   const view = await trafficView(planner);
-  await view.choose("Start from", "Your own flows");
+  await view.choose("Start from", "Custom flows");
   await view.type("Flows", "0 > 16: 49 GB; 8 > 16: 49 GB");
   await expect(view.time("Listed flows")).toHaveText("2 s");
   await view.type("Flows", "0 > 16");
@@ -82,7 +82,7 @@ test("a long run shows its progress, and can be cancelled", async ({ planner }) 
   await planner.type("Count", "2048");
   await expect(planner.card("Core (Compute fabric)")).toBeVisible();
   const view = await trafficView(planner);
-  await view.choose("Flow control", "PFC alone");
+  await view.choose("Flow control", "PFC only");
   await view.choose("Start from", "Permutation");
   await expect(planner.page.getByRole("progressbar", { name: "Modelling" })).toBeVisible();
   await planner.button("Cancel").click();

@@ -32,7 +32,7 @@ test("what if this fails: a spine from the canvas, named and carried by the link
   await planner.button("Fail one").click();
   await expect(view.readings("compute_bisection_gbps")).toHaveText(["102.4 Tb/s", "76.8 Tb/s"]);
   await expect(view.readings("compute_oversubscription")).toHaveText(["1:1", "1.33:1"]);
-  await view.type("Speed left", "50%");
+  await view.type("Remaining speed", "50%");
   await expect(view.readings("compute_bisection_gbps").last()).toHaveText("89.6 Tb/s");
   await expect(planner.page.locator(".damage")).toHaveText("1 slow");
   await view.type("Scenario name", "<b>Slow</b> spine");
@@ -83,8 +83,8 @@ test("what is the worst failure: ranked, and then drawn several at once", async 
 
   await view.ask("What is the worst failure?");
   await planner.button("Several at once").click();
-  await view.field("Among").selectOption("storage nodes");
-  await view.type("Draws", "12");
+  await view.field("Participants").selectOption("storage nodes");
+  await view.type("Trials", "12");
   await planner.settled();
   // Six nodes of eight are left in every draw: 5.67 TB at 6 × 32 GB/s.
   await expect(view.readings("checkpoint_seconds")).toHaveText(["22.1 s", ...Array(4).fill("29.5 s")]);
@@ -129,8 +129,8 @@ test("A or B: the verdict comes first, with its working, and equal rows are one 
   const verdict = view.region("Verdict");
   await expect(verdict.locator('[data-tradeoff="1"]')).toHaveText(/^Compute at 2:1 saves \$[\d.]+[kM] .*throughput/);
   await expect(verdict.locator("[data-better-buy]")).toContainText("per billion");
-  await verdict.getByText("How this was worked out").click();
-  await expect(verdict.getByRole("listitem").first()).toHaveText(/^To buy: \$[\d,]+ against the first's \$[\d,]+ is \$[\d,]+ less$/);
+  await verdict.getByText("How this was calculated").click();
+  await expect(verdict.getByRole("listitem").first()).toHaveText(/^To buy: \$[\d,]+ against the baseline's \$[\d,]+ is \$[\d,]+ less$/);
 
   await expect(view.readings("network_cost").first()).toBeVisible();
   await expect(view.readings("gpus").first()).toBeHidden();
@@ -158,11 +158,11 @@ test("A or B: a revision is held against the design as it was", async ({ planner
 
 test("how does it change: a sweep marks the cliff, and a point opens as an option", async ({ planner }) => {
   const view = whatIf(planner);
-  await view.ask("How does it change?");
+  await view.ask("What if we change a setting?");
   await view.type("To", "1,024");
   await planner.settled();
-  await expect(view.region("Sweep").getByRole("list", { name: "Cliffs" })).toContainText("At 520: Compute fabric goes from 4 to 8 spines.");
-  const charted = planner.page.getByRole("combobox", { name: "Charted figure" });
+  await expect(view.region("Sweep").getByRole("list", { name: "Step changes" })).toContainText("At 520: Compute fabric goes from 4 to 8 spines.");
+  const charted = planner.page.getByRole("combobox", { name: "Metric to chart" });
   await expect(charted).toHaveValue("tokens_per_second");
   await charted.selectOption("Switches");
   await planner.page.getByRole("button", { name: /^GPUs 520: / }).press("Enter");
@@ -170,7 +170,7 @@ test("how does it change: a sweep marks the cliff, and a point opens as an optio
   await planner.button("Undo").click();
   await planner.expectCounts({ "GPU servers": 64 });
 
-  await view.ask("How does it change?");
+  await view.ask("What if we change a setting?");
   await view.field("Vary").selectOption("Storage nodes");
   await expect(planner.button("Storage nodes 16: 11.1 s")).toBeVisible();
 });
@@ -179,14 +179,14 @@ test("what should we buy: the cheapest design, why a cheaper one fails, and what
   const view = whatIf(planner);
   await view.ask("What should we buy?");
   await allowOnly(view, "Juniper");
-  await view.type("Checkpoint within", "15 s");
-  await view.type("Compute ratio", "1:1");
+  await view.type("Max checkpoint time", "15 s");
+  await view.type("Max oversubscription", "1:1");
   await planner.settled();
   const chosen = view.region("Chosen design");
   // 5.67 TB in 15 s takes 11.8 nodes of 32 GB/s.
   await expect(chosen).toContainText("12 storage nodes on Juniper");
-  await expect(chosen).toContainText("Why the next cheaper one fails");
-  await expect(view.region("Search")).toContainText("rests on estimated prices");
+  await expect(chosen).toContainText("Why the next cheaper design misses");
+  await expect(view.region("Search")).toContainText("depends on estimated prices");
 
   await view.type("Budget", "$100k");
   await expect(view.region("Search").getByRole("status")).toContainText("The limiting target is the budget", { timeout: 30_000 });
@@ -205,7 +205,7 @@ test("what should we buy: a throughput loss names the best network, and tokens c
   await view.type("Throughput loss", "2%");
   const status = view.region("Search").getByRole("status");
   await expect(status).toContainText("the best network", { timeout: 60_000 });
-  await expect(page.locator("[data-best-network]")).toContainText("tokens a second: Juniper");
+  await expect(page.locator("[data-best-network]")).toContainText("tokens per second: Juniper");
   await expect(view.region("Chosen design")).toContainText(/Throughput loss[01](\.\d+)?%/);
 
   await view.field("Rank by").selectOption("Cost per token");
@@ -217,9 +217,9 @@ test("long work streams in, can be cancelled, and leaves the canvas free", async
   const view = whatIf(planner);
   await view.ask("What is the worst failure?");
   await planner.button("Several at once").click();
-  await view.type("Draws", "2000");
+  await view.type("Trials", "2000");
   // Three digits are more than the 50 of the run before, and fewer than all of this one.
-  await expect(view.region("Random failures").getByRole("status")).toContainText(/ \d{3} draws/, { timeout: 30_000 });
+  await expect(view.region("Random failures").getByRole("status")).toContainText(/ \d{3} trials/, { timeout: 30_000 });
   await expect(planner.page.getByRole("progressbar", { name: "Modelling" })).toBeVisible();
   await planner.button("Cancel").click();
   await expect(planner.page.getByText("The results below are incomplete")).toBeVisible();
@@ -245,7 +245,7 @@ test("paired network racks outlast the loss of one, and Traffic marks what is do
 
 test("a click on a point opens that point, though its neighbour overlaps it", async ({ planner, page }) => {
   const view = whatIf(planner);
-  await view.ask("How does it change?");
+  await view.ask("What if we change a setting?");
   await planner.settled();
   const marks = await Promise.all(
     [256, 264].map((gpus) => page.getByRole("button", { name: new RegExp(`^GPUs ${gpus}: `) }).boundingBox()),
@@ -272,7 +272,7 @@ test("A or B: a fork keeps its routing, shares a cable length, and differs in mo
   await planner.button("Racks").click();
   const room = page.getByRole("complementary", { name: "Room" });
   await room.getByText("More settings").click();
-  const slack = room.locator('[name="Slack"]');
+  const slack = room.locator('[name="Cable slack"]');
   await slack.fill("15 m");
   await slack.press("Enter");
   await planner.button("What-if").click();
@@ -305,7 +305,7 @@ test("a failure counts once, and one of another option's switch is left out by n
   await expect(page.getByRole("region", { name: "Checkpoint write" })).toBeVisible();
 });
 
-test("the search lists the design as it is, and keeps to its plan", async ({ planner }) => {
+test("the search lists the current design, and keeps to its plan", async ({ planner }) => {
   const view = whatIf(planner);
   await planner.card("GPU servers").click();
   await planner.type("Plan for", "128");
@@ -314,7 +314,7 @@ test("the search lists the design as it is, and keeps to its plan", async ({ pla
   await expect(view.region("Search").getByRole("status")).toContainText("The cheapest design", { timeout: 60_000 });
   await planner.settled();
   await expect(view.region("Candidates")).toContainText("It cannot grow to the planned 1,024 GPUs.");
-  await expect(view.region("Candidates").getByRole("row", { name: /^The design as it is/ })).toContainText("not from an allowed vendor");
+  await expect(view.region("Candidates").getByRole("row", { name: /^Current design/ })).toContainText("not from an allowed vendor");
   await view.region("Chosen design").getByRole("button", { name: /^Open/ }).click();
   await planner.card("GPU servers").click();
   await planner.type("Count", "128");

@@ -5,16 +5,16 @@ test("the wizard's 1,024 GPUs are edited by hand and grown into three tiers", as
   const roles = ["Compute", "Storage and frontend", "Management"];
   await expect(page.locator(".region b")).toHaveText(roles.map((role) => `${role} fabric`));
   await planner.selectFabric("Compute fabric");
-  await planner.field("Layout").selectOption("Published conventions");
+  await planner.field("Layout").selectOption("Reference rules");
   // NVIDIA's DGX B200 SuperPOD table, for 4 scalable units.
   await planner.expectCounts({ "GPU servers": 128, [RAIL_LEAF]: 32, [COMPUTE_SPINE]: 16 });
-  await planner.button("Confirm", planner.finding("Compute fabric aims at 1:1")).click();
-  await expect(planner.finding("Compute fabric aims at 1:1")).toHaveCount(0);
+  await planner.button("Confirm", planner.finding("Compute fabric has an oversubscription target of 1:1")).click();
+  await expect(planner.finding("Compute fabric has an oversubscription target of 1:1")).toHaveCount(0);
 
   await planner.card(RAIL_LEAF).click();
-  await planner.type("Target ratio", "2:1");
+  await planner.type("Oversubscription target", "2:1");
   await planner.expectCounts({ [COMPUTE_SPINE]: 8 });
-  await planner.type("Target ratio", "");
+  await planner.type("Oversubscription target", "");
   await planner.card(COMPUTE_SPINE).click();
   await expect(planner.inspector.locator(".working")).toContainText("1,024 links ÷ 64 ports need 16 spines");
 
@@ -46,7 +46,7 @@ test("the wizard does not offer switches that cannot connect, and says why", asy
 test("a design from a template lists where it departs from it", async ({ planner }) => {
   await planner.card("GPU servers").click();
   await planner.type("Count", "72");
-  await planner.button("Departures 1").click();
+  await planner.button("Template changes 1").click();
   await expect(planner.finding("GPU servers: count is 72, where the template has 64.")).toBeVisible();
 });
 
@@ -126,7 +126,7 @@ test("the wizard asks what the cluster is for, and suggests a model that fits it
 
   await planner.dialog.getByLabel("Used for").selectOption("Inference");
   await model.selectOption("DeepSeek-V3");
-  await planner.dialog.getByLabel("Storage and frontend").selectOption("Split fabrics");
+  await planner.dialog.getByLabel("Storage and frontend").selectOption("Separate fabrics");
   await planner.button("Build the design").click();
   await expect(planner.finding("The service's model has 671B parameters")).toBeVisible();
   await expect(planner.canvas.locator(".region button", { hasText: "Frontend fabric" })).toBeVisible();

@@ -46,7 +46,7 @@ pub fn advice_panel(state: AppState) -> AnyView {
         (Topic::Findings, "Findings"),
         (Topic::Growth, "Growth"),
         (Topic::Assumptions, "To confirm"),
-        (Topic::Departures, "Departures"),
+        (Topic::Departures, "Template changes"),
     ];
     let tabs = tabs.map(|(topic, label)| {
         view! {
@@ -233,7 +233,7 @@ fn template_heading(template: &'static Template, is_matched: bool) -> AnyView {
     let verdict = if is_matched {
         "The design matches the template"
     } else {
-        "The design departs from the template"
+        "The design differs from the template"
     };
     let sentence = format!("{verdict} “{}”.", template.name);
 

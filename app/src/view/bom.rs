@@ -75,8 +75,8 @@ fn incomplete_warning(state: AppState) -> Option<AnyView> {
         return None;
     }
 
-    let message = "The design has errors, so this list covers only what could be wired and \
-                   cabled. Do not order from it.";
+    let message = "The design has errors, so this list covers only the part that could be cabled. Do not \
+         order from it.";
     Some(view! { <p class="banner">{message}</p> }.into_any())
 }
 

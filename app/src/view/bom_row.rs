@@ -157,7 +157,7 @@ fn use_links(state: AppState, row: &BomTableRow) -> AnyView {
     if links.len() <= MAX_UNFOLDED_USES {
         return links.into_any();
     }
-    let summary = format!("{} places", links.len());
+    let summary = format!("{} uses", links.len());
     view! { <details><summary>{summary}</summary>{links}</details> }.into_any()
 }
 

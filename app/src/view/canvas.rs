@@ -140,7 +140,7 @@ fn empty_canvas_hint(state: AppState) -> AnyView {
     view! {
         <div class="empty" on:pointerdown=|event| event.stop_propagation()>
             <h2>"Drag servers here, then switches"</h2>
-            <p>"Closplan offers the wiring, and the switch counts size themselves."</p>
+            <p>"Closplan suggests the wiring and works out the switch counts."</p>
             {button("Or start from three questions", move || state.open_dialog(Dialog::New))}
         </div>
     }

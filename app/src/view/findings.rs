@@ -84,7 +84,7 @@ pub fn advice_row(
             <button
                 type="button"
                 class="message"
-                title="Show it"
+                title="Show in the design"
                 on:click=move |_| state.reveal(subject)
             >
                 {message}

@@ -76,7 +76,7 @@ fn unsaved_open_design_banner(state: AppState) -> AnyView {
     let message = format!("This design is not saved: {SAVE_FAILURE_CAUSE}");
     let actions = [
         button("Download it", move || state.download_design()),
-        library_button(state, "Make room"),
+        library_button(state, "Free up storage"),
         retry_saving_button(state),
     ];
     banner(message, actions)
@@ -151,8 +151,8 @@ fn worker_failure_banner(state: AppState) -> Option<AnyView> {
         return None;
     }
 
-    let message = "The calculation stopped, so the dimmed figures are out of date. The design \
-                   itself is unharmed. If trying again does not help, reload the page.";
+    let message = "The calculation stopped, so the dimmed figures are out of date. The design itself is \
+         unchanged. If trying again does not help, reload the page.";
     let retry = button("Try again", move || state.results.recompute());
     let download = button("Download the design", move || {
         download_without_catalog(&state.project.get());
@@ -176,11 +176,11 @@ fn saved_catalog_banner(state: AppState) -> AnyView {
             return None;
         }
 
-        let mut actions = vec![button("Use today's catalog", move || {
+        let mut actions = vec![button("Use the current catalog", move || {
             state.edit(&Edit::UseCurrentCatalog);
         })];
         if !is_dismissed {
-            actions.push(button("Keep the saved one", move || {
+            actions.push(button("Keep the saved catalog", move || {
                 dismissed_notice.set(notice.get());
             }));
         }

@@ -70,7 +70,7 @@ fn open_menu(state: AppState, menu: OfferMenu) -> AnyView {
             on:wheel=|event| event.stop_propagation()
             on:keydown=move |event| handle_key(state, group, &event)
         >
-            <h2>"Wire it as"</h2>
+            <h2>"Wiring options"</h2>
             {offer_buttons.collect_view()}
             <button
                 type="button"
@@ -78,7 +78,7 @@ fn open_menu(state: AppState, menu: OfferMenu) -> AnyView {
                 hidden=move || !has_more || shows_all.get()
                 on:click=show_all
             >
-                "Other ways…"
+                "More options…"
             </button>
             <button type="button" class="aside" on:click=move |_| close(state, group)>
                 "Leave unwired"

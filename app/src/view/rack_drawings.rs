@@ -120,7 +120,7 @@ pub fn floor_plan(project: &Project, plan: &FloorPlan, requested_row: RwSignal<u
         <svg
             class="floor"
             role="img"
-            aria-label="Racks from above"
+            aria-label="Floor plan, from above"
             viewBox=format!("{left} 0 {width} {height}")
             style:height=format!("min({height_pixels}px, 42vh)")
         >

@@ -74,7 +74,7 @@ fn describe_extent(plan: &FloorPlan) -> String {
     let later_count = plan.racks.iter().filter(|rack| !rack.present).count();
 
     if later_count > 0 {
-        format!("{racks} in {rows}, {later_count} of them for later")
+        format!("{racks} in {rows}, {later_count} of them for planned growth")
     } else {
         format!("{racks} in {rows}")
     }
@@ -137,7 +137,7 @@ fn room_panel(state: AppState) -> AnyView {
             <p class="hint">
                 "A cable runs up to the tray, along the row, across the rows and down, with slack, "
                 "and is rounded up to a stock length. "
-                "Where a device has no typical power figure, its maximum stands in."
+                "Where a device has no typical power figure, its maximum is used."
             </p>
         </aside>
     }

@@ -100,7 +100,7 @@ fn range_json(range: &InterfaceRange) -> Value {
         "type": range.slug,
         "count": range.listed,
         "gbps": range.gbps,
-        "cages": range.cages,
+        "physical ports": range.cages,
         "use": purpose,
     })
 }
@@ -125,7 +125,7 @@ fn ports_table(imported: &ImportedDeviceType, model: &Model) -> String {
     });
     section(
         &printable(&title),
-        ["Interfaces", "Listed", "Speed", "Cages", "Use"],
+        ["Interfaces", "Listed", "Speed", "Physical ports", "Use"],
         rows,
     )
 }

@@ -61,8 +61,8 @@ fn causes_table(causes: &[InterruptionCause]) -> String {
     let header = [
         "Cause",
         "Parts",
-        "Failures a month",
-        "Interruptions a month",
+        "Failures per month",
+        "Interruptions per month",
     ];
     let rows = causes.iter().map(|cause| {
         [

@@ -82,10 +82,7 @@ fn report_tables(priced: &PricedDesign) -> String {
         list("Findings", findings(priced).iter().map(finding_line)),
         list("Growth", growth_sentences(project)),
         list("Assumptions to confirm", assumption_sentences(project)),
-        list(
-            "Departures from the template",
-            template_differences(project),
-        ),
+        list("Changes from the template", template_differences(project)),
     ]
     .concat()
 }

@@ -55,10 +55,10 @@ pub fn fabrics_table(design: &Design, figures: &DesignFigures) -> String {
         "Leaves",
         "Spines",
         "Core",
-        "Ratio",
+        "Oversubscription",
         "Per GPU",
         "Bisection",
-        "Free cages",
+        "Free ports",
     ];
     let fabrics = design.fabrics.iter().zip(&figures.fabrics);
     let rows = fabrics.map(|(fabric, fabric_figures)| fabric_row(fabric, fabric_figures));

@@ -180,7 +180,13 @@ fn study_single_failures(
         format_thousands(ranking.total),
         format_thousands(ranking.solved)
     );
-    let header = ["Kind", "Failure", "Alike", "Bandwidth left", "Effect"];
+    let header = [
+        "Kind",
+        "Failure",
+        "Equivalent",
+        "Remaining bandwidth",
+        "Effect",
+    ];
     let rows = ranking.failures.iter().map(failure_row);
     let tables = section(&title, header, rows) + &list("Notes", ranking.notes);
 
@@ -266,7 +272,7 @@ fn quantiles_table(
     sampling: FailureSampling,
 ) -> String {
     let title = format!(
-        "{} draws of {} among {} {}: {} halt a job",
+        "{} trials of {} among {} {}: {} halt a job",
         format_thousands(draws.samples.len() as u64),
         sampling.at_once,
         format_thousands(draws.population),

@@ -156,13 +156,13 @@ fn search_tables(project: &Project, search: &SearchResult) -> String {
             candidate_name(candidate),
             format_cost(search, candidate)
         );
-        text += &rejection_list("Why the next cheaper one fails", summary, candidate);
+        text += &rejection_list("Why the next cheaper design misses", summary, candidate);
     }
     if let Some(candidate) = search.starting_design()
         && !candidate.misses.is_empty()
     {
         let summary = format!("It costs {}.", format_cost(search, candidate));
-        text += &rejection_list("Why the design as it is fails", summary, candidate);
+        text += &rejection_list("Why the current design fails", summary, candidate);
     }
 
     let nearest_misses = search.binding.iter().map(|miss| miss.message.clone());
@@ -199,7 +199,7 @@ fn accepted_designs_table(project: &Project, search: &SearchResult) -> String {
         "Cost",
         throughput_title(&project.workload),
         "Loss",
-        "Billion tokens",
+        "Per billion tokens",
         "Power",
         "Bus bandwidth",
         storage_heading,

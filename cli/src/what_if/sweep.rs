@@ -127,7 +127,7 @@ fn curve_tables(curve: &SweepCurve) -> String {
 
     [
         points_table(curve),
-        list("Cliffs", cliff_lines),
+        list("Step changes", cliff_lines),
         list("Notes", curve.notes.clone()),
     ]
     .concat()

@@ -35,7 +35,7 @@ pub fn verdict_lists(verdict: &ComparisonVerdict, shows_working: bool) -> String
     if shows_working {
         for line in text.tradeoffs {
             lists += &list(
-                &format!("Working for {}", printable(&line.name)),
+                &format!("Calculation for {}", printable(&line.name)),
                 line.working.plain_steps(),
             );
         }

@@ -106,7 +106,7 @@ fn a_designs_storage_report_has_the_keys_that_the_manual_lists() {
     assert!(
         closplan(&["demand", "-"], design())
             .output
-            .starts_with("Storage: 12 × WEKApod Nitro node. Set by write bandwidth.")
+            .starts_with("Storage: 12 × WEKApod Nitro node. Sized by write bandwidth.")
     );
 }
 

@@ -53,7 +53,7 @@ fn explain_storage(project: &Project, id: GroupId) -> Option<String> {
 
     let reason = if nodes.is_auto {
         format!(
-            ", set by {}",
+            ", sized by {}",
             nodes.binding_requirement().constraint.label()
         )
     } else {
@@ -105,7 +105,7 @@ fn explain_ports(project: &Project, id: GroupId) -> Option<String> {
     };
 
     Some(format!(
-        "Each of {} has {} for {traffic}. The workload needs {}.",
+        "{}: each server has {} for {traffic}. The workload needs {}.",
         group.name,
         bandwidths.bandwidth(group, Role::Storage),
         need.rate()
@@ -154,7 +154,7 @@ fn explain_switches(project: &Project, id: FabricId) -> Option<String> {
         .map(|role| role.label().to_owned())
         .collect();
     let sharing = if converged_roles.is_empty() {
-        "is its own network".to_owned()
+        "is a separate network".to_owned()
     } else {
         format!("also carries {}", join_as_list(converged_roles, "and"))
     };
@@ -210,7 +210,11 @@ fn explain_ratio(design: &Design, id: FabricId) -> Option<String> {
         ""
     };
 
-    Some(format!("{} aims at {}{homing}.", fabric.name, fabric.ratio))
+    Some(format!(
+        "{} has an oversubscription target of {}{homing}.",
+        fabric.name,
+        fabric.ratio.exact()
+    ))
 }
 
 /// Gives the model's size, with its checkpoint or its requests, and the rates that storage must give.

@@ -50,8 +50,8 @@ fn cheaper_layout(project: &Project, before: &DesignSummary, fabric: &Fabric) ->
     }
 
     let mut message = format!(
-        "{}: the cheapest layout has {} in place of {}, at the same target ratio. It takes {} off the \
-         quote at indicative prices.",
+        "{}: the cheapest layout has {} in place of {}, at the same target oversubscription. It \
+         takes {} off the quote at indicative prices.",
         fabric.name,
         describe_switches(after.figures.fabric(fabric.id)?.switches),
         describe_switches(before.figures.fabric(fabric.id)?.switches),

@@ -180,13 +180,13 @@ fn describe_room(trial: &GrowthTrial, room: u32, adds_tier: bool) -> String {
         0 => "is full".to_owned(),
         _ if adds_tier && trial.has_peer_groups() => {
             format!(
-                "has room for {} more {noun}s in its present tiers",
+                "has room for {} more {noun}s without another tier",
                 format_thousands(room)
             )
         }
         _ if adds_tier => {
             let capacity = format_thousands(trial.host_count + room);
-            format!("holds {capacity} {noun}s in its present tiers")
+            format!("holds {capacity} {noun}s without another tier")
         }
         1 => format!("has room for 1 more {noun}"),
         _ => format!("has room for {} more {noun}s", format_thousands(room)),
@@ -201,7 +201,7 @@ fn describe_step(
     adds_tier: bool,
 ) -> String {
     if after.has_errors {
-        return "does not fit the switches with their present settings".to_owned();
+        return "does not fit the switches with their current settings".to_owned();
     }
 
     let mut words = String::new();

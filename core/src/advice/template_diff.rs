@@ -191,7 +191,7 @@ fn describe_value(catalog: Catalog, key: &str, value: Option<&Value>) -> String 
         ("model", Some(Value::String(id))) => catalog
             .model(id)
             .map_or(id.clone(), |model| model.name.clone()),
-        ("ratio", Some(ratio)) => Ratio(ratio.as_f64().unwrap_or(1.0)).to_string(),
+        ("ratio", Some(ratio)) => Ratio(ratio.as_f64().unwrap_or(1.0)).exact(),
         ("gbps", Some(speed)) => Gbps(speed.as_u64().unwrap_or(0)).port_speed_label(),
         ("overlay", Some(_)) => "EVPN/VXLAN".to_owned(),
         ("nics", Some(Value::Object(slots))) => describe_nics(catalog, slots),

@@ -48,7 +48,7 @@ impl ConstantUnit {
             Self::Seconds => Seconds(value).to_string(),
             Self::Bytes => Bytes(value).to_string(),
             Self::BytesPerSecond => ByteRate(value).to_string(),
-            Self::PerYear => format!("{} a year", format_significant(value)),
+            Self::PerYear => format!("{} per year", format_significant(value)),
         }
     }
 }

@@ -160,7 +160,7 @@ impl PartKind {
             Self::Rack => "Rack",
             Self::Pdu => "PDU",
             Self::PowerCord => "Power cord",
-            Self::Own => "Own line",
+            Self::Own => "Custom line",
         }
     }
 
@@ -178,7 +178,7 @@ impl PartKind {
             Self::Rack => "Racks",
             Self::Pdu => "PDUs",
             Self::PowerCord => "Power cords",
-            Self::Own => "Your own lines",
+            Self::Own => "Custom lines",
         }
     }
 

@@ -23,7 +23,7 @@ impl EvidenceGrade {
     /// Returns the grade's name as it is shown beside a figure.
     pub fn label(self) -> &'static str {
         match self {
-            Self::Maker => "maker's figure",
+            Self::Maker => "vendor figure",
             Self::Reported => "reported",
             Self::Estimate => "estimate",
         }

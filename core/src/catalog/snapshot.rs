@@ -4,6 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::built_in::BUILT_IN;
 use super::{Fibre, Medium, Model, Nic};
@@ -70,7 +71,7 @@ impl CatalogSnapshot {
         };
 
         format!(
-            "This design keeps the catalog entries that it was saved with. Today's catalog \
+            "This design keeps the catalog entries that it was saved with. The current catalog \
              {difference}."
         )
     }
@@ -143,14 +144,39 @@ pub(super) fn used_entries<'a, T: CatalogEntry + 'a>(
         .collect()
 }
 
-/// Returns the names of the saved entries that equal no built-in entry.
-fn names_of_changed<'a, T: CatalogEntry + PartialEq>(
+/// Returns the names of the saved entries that the built-in catalog has changed or dropped.
+fn names_of_changed<'a, T: CatalogEntry + PartialEq + Serialize>(
     saved: &'a [Arc<T>],
     built_in: &[Arc<T>],
 ) -> Vec<&'a str> {
+    // A note that has only been reworded changes no result, so it is no reason to warn.
+    let is_unchanged = |entry: &Arc<T>| {
+        find_by_id(built_in, entry.id())
+            .is_some_and(|current| current == entry || facts(current) == facts(entry))
+    };
+
     saved
         .iter()
-        .filter(|entry| !built_in.contains(entry))
+        .filter(|entry| !is_unchanged(entry))
         .map(|entry| entry.name())
         .collect()
+}
+
+/// Returns an entry as JSON, without the notes on its figures.
+fn facts(entry: &impl Serialize) -> Value {
+    let mut value = json::to_value(entry);
+    remove_notes(&mut value);
+    value
+}
+
+/// Removes the key `note` at every depth.
+fn remove_notes(value: &mut Value) {
+    match value {
+        Value::Object(fields) => {
+            fields.remove("note");
+            fields.values_mut().for_each(remove_notes);
+        }
+        Value::Array(items) => items.iter_mut().for_each(remove_notes),
+        _ => {}
+    }
 }

@@ -88,7 +88,7 @@ impl Room {
         ensure!(
             (10.0..=1e4).contains(&self.rack_kilograms),
             OutOfRange,
-            "The room: a rack's load must be from 10 to 10,000 kg."
+            "The room: a rack's weight limit must be from 10 to 10,000 kg."
         );
 
         let pitches_are_in_range = [self.rack_pitch, self.row_pitch]

@@ -88,7 +88,7 @@ impl FlowControl {
         match self {
             Self::Ideal => "Ideal",
             Self::Credits => "Credit-based",
-            Self::Pfc => "PFC alone",
+            Self::Pfc => "PFC only",
             Self::Dcqcn => "ECN and DCQCN",
             Self::Telemetry => "Telemetry-based",
             Self::Lossy => "Lossy",
@@ -341,7 +341,7 @@ impl TrainingJob {
 
         check_count("The job", "the steps", Some(self.steps), 1_000_000_000)?;
         if let Some(tokens) = self.tokens_per_step {
-            check_positive("Tokens a step", tokens, 1e12)?;
+            check_positive("Tokens per step", tokens, 1e12)?;
         }
         if let Some(flops) = self.flops_per_gpu {
             check_positive("A GPU's FLOPS", flops, 1e21)?;

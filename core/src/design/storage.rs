@@ -81,7 +81,7 @@ impl StorageAccess {
         }
 
         if let Some(rate) = self.host_bytes_per_second {
-            check_positive("A server's limit", rate.0, MAX_AMOUNT)?;
+            check_positive("Client limit per server", rate.0, MAX_AMOUNT)?;
         }
         if let Some(latency) = self.protocol_seconds {
             check_positive("The protocol's latency", latency.0, MAX_AMOUNT)?;

@@ -130,7 +130,7 @@ impl SweepVariable {
             Self::StorageNodes => "Storage nodes",
             Self::CacheHitRatio => "Cache hit ratio",
             Self::QueuePairs => "Queue pairs",
-            Self::LossRate => "Packets lost",
+            Self::LossRate => "Packet loss",
             Self::FailedLinks => "Failed links",
         }
     }

@@ -54,11 +54,14 @@ pub(super) fn describe_bottleneck(
 
             if cost < worst_time * NEGLIGIBLE_COST_SHARE {
                 format!(
-                    "Removing this limit alone gains nothing, because {next_limit} takes \
-                         just as long."
+                    "Removing only this bottleneck saves no time, because the next one, \
+                     {next_limit}, is just as slow."
                 )
             } else {
-                format!("It costs up to {cost}: the next limit, {next_limit}, needs {next_time}.")
+                format!(
+                    "Removing it would save up to {cost}: the next bottleneck, {next_limit}, \
+                     takes {next_time}."
+                )
             }
         }
     };
@@ -104,38 +107,32 @@ fn describe_resource(
         BottleneckKind::Nics => Wording {
             short: format!("{} per NIC", resource.speed.port_speed_label()),
             sentence: format!(
-                "Each NIC in {name} carries {estimated}{} over all its ports.",
+                "{name}: each NIC is limited to {estimated}{} across all its ports.",
                 resource.speed
             ),
         },
         BottleneckKind::Clients => Wording {
-            short: format!("{rate} a server"),
+            short: format!("{rate} per server"),
             sentence: format!(
-                "The storage protocol lets each server in {name} move {estimated}{rate}."
+                "{name}: the storage protocol limits each server to {estimated}{rate}."
             ),
         },
         BottleneckKind::Processes => describe_processes(resource, &name),
         BottleneckKind::Operations => Wording {
             short: "IOPS".to_owned(),
-            sentence: format!(
-                "At its IOPS, each node in {name} serves {estimated}{rate} of small reads."
-            ),
+            sentence: format!("{name}: IOPS limit each node to {estimated}{rate} of small reads."),
         },
         BottleneckKind::RateLimit if is_rebuild_throttle(resource) => Wording {
-            short: format!("{rate} a node"),
-            sentence: format!(
-                "Each node in {name} gives a rebuild only its share, which is {rate}."
-            ),
+            short: format!("{rate} per node"),
+            sentence: format!("{name}: each node throttles the rebuild to {rate}."),
         },
         BottleneckKind::RateLimit => Wording {
             short: format!("{rate} limit"),
-            sentence: format!("A rate limit holds it to {rate}."),
+            sentence: format!("A rate limit caps it at {rate}."),
         },
         BottleneckKind::ScaleUp => Wording {
             short: format!("{rate} scale-up"),
-            sentence: format!(
-                "Each GPU in {name} sends {estimated}{rate} over its scale-up links."
-            ),
+            sentence: format!("{name}: scale-up links limit each GPU to {estimated}{rate}."),
         },
     }
 }
@@ -150,9 +147,9 @@ fn describe_processes(resource: &Resource, group_name: &str) -> Wording {
     };
 
     Wording {
-        short: format!("{rate} a process"),
+        short: format!("{rate} per process"),
         sentence: format!(
-            "The training processes are the limit: each GPU's process in {group_name} {verb} an \
+            "The training processes are the limit: each process on {group_name} {verb} an \
              estimated {rate}, however fast the storage is."
         ),
     }
@@ -170,7 +167,7 @@ fn describe_storage_nodes(
 
     let opening = storage_subject_and_verb(network, resource, node_count, verb);
     let estimated = estimate_prefix(resource);
-    let in_all = if node_count > 1 { " in all" } else { "" };
+    let in_all = if node_count > 1 { " in total" } else { "" };
     let mut sentence = format!("{opening} {estimated}{group_rate}{in_all}.");
 
     // The other groups wait for this one, so its rate sets that of the whole.
@@ -180,7 +177,7 @@ fn describe_storage_nodes(
         let percent = format_percent(share);
         let overall_rate = group_rate * (1.0 / share);
         sentence += &format!(
-            " That group takes {percent} of the traffic, which holds the whole to {overall_rate}."
+            " That group takes {percent} of the traffic, which limits the total to {overall_rate}."
         );
     }
 
@@ -201,7 +198,7 @@ fn storage_subject_and_verb(
 
     if is_pooled_storage(network, resource) {
         let servers = format_count(node_count, "server", "servers");
-        return format!("The pooled drives of {servers} in {name} {verb}");
+        return format!("The pooled drives of {servers} ({name}) {verb}");
     }
 
     let in_group = if is_only_storage_group(network, resource) {
@@ -264,7 +261,7 @@ fn describe_uplinks(
         format!("The {speed} link from {name} carries {total_rate}")
     } else {
         let count = format_thousands(link_count);
-        format!("The {count} × {speed} links from {name} carry {total_rate} in all")
+        format!("The {count} × {speed} links from {name} carry {total_rate} in total")
     };
 
     let even_flow_count = (f64::from(limit.class_flow_count) / f64::from(link_count)).max(1.0);

@@ -18,9 +18,8 @@ use crate::pipeline::failure_rates::YEAR;
 const BILLION: f64 = 1e9;
 
 /// Why a job has no cost when [`has_unpriced_servers`], and what to do about it.
-pub const UNPRICED_SERVERS: &str = "The job's servers have no price, and they are most of what a \
-    token costs. Enter their price in the BOM view or in a price list, or say that the customer \
-    has them.";
+pub const UNPRICED_SERVERS: &str = "The job's servers have no price, and they are most of what a token costs. Enter their price \
+     in the BOM view or in a price list, or mark them as customer-supplied.";
 
 /// The money and the tokens of a job over the years of the quote, in the quote's currency.
 #[derive(Clone, Debug, PartialEq)]
@@ -77,7 +76,7 @@ pub fn job_cost(
         &mut section,
         quote,
         key,
-        "A billion tokens",
+        "Cost per billion tokens",
         per_billion_tokens,
         vec![step],
     );
@@ -143,7 +142,7 @@ fn add_ownership_row(
             format_money(capital)
         ),
         format!(
-            "A typical {} × a PUE of {} × {years} × {} a kWh = *{}* of energy",
+            "A typical {} × a PUE of {} × {years} × {} per kWh = *{}* of energy",
             quote.typical_power.value,
             format_decimals(quote.terms.pue, 2),
             quote.price_per_kwh.format_compact(&quote.currency),
@@ -222,7 +221,7 @@ fn add_tokens_row(
         )
         .mark_estimate_if(true)
         .add_step(format!(
-            "{} tokens a second × {} goodput × {} = *{}* billion",
+            "{} tokens per second × {} goodput × {} = *{}* billion",
             format_significant(tokens_per_second),
             format_percent(goodput),
             format_count(quote.terms.years, "year", "years"),

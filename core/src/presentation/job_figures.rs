@@ -68,7 +68,7 @@ impl<'a> JobResults<'a> {
         JobFigure {
             value: format_tokens(summary.tokens_per_second),
             detail: format!("{verb} {model_name} on {gpus}{condition}"),
-            ..self.figure("tokens_per_second", "tokens a second")
+            ..self.figure("tokens_per_second", "tokens per second")
         }
     }
 
@@ -101,7 +101,7 @@ impl<'a> JobResults<'a> {
             },
             JobFigure {
                 detail: network_interruptions.unwrap_or_default(),
-                ..self.figure("interruptions_per_month", "Interruptions a month")
+                ..self.figure("interruptions_per_month", "Interruptions per month")
             },
             self.goodput(),
         ]
@@ -126,20 +126,20 @@ impl<'a> JobResults<'a> {
 
         vec![
             JobFigure {
-                detail: format!("at {load} requests a second"),
-                ..self.figure("first_token_seconds", "First token")
+                detail: format!("at {load} requests per second"),
+                ..self.figure("first_token_seconds", "Time to first token")
             },
             JobFigure {
                 detail: "for each user".to_owned(),
-                ..self.figure("between_tokens_seconds", "Between tokens")
+                ..self.figure("between_tokens_seconds", "Inter-token latency")
             },
             JobFigure {
-                detail: format!("{} a token", serving.kv_bytes_per_token),
+                detail: format!("{} per token", serving.kv_bytes_per_token),
                 ..self.figure("kv_transfer_seconds", "KV transfer")
             },
             JobFigure {
                 detail: comparison.unwrap_or_default(),
-                ..self.figure("needed_fabric_gbps", "Fabric needed for a GPU")
+                ..self.figure("needed_fabric_gbps", "Fabric needed per GPU")
             },
         ]
     }

@@ -64,7 +64,7 @@ impl AcceptancePlan {
     pub fn scope(&self) -> &'static str {
         if self.gates.iter().any(|gate| gate.file_systems > 1) {
             "Each gate runs the first servers of the design against one file system at a time. \
-             Each file system is held to its share of the workload."
+             Each file system is tested against its share of the workload."
         } else {
             "Each gate runs the first servers of the design against all of the storage."
         }

@@ -72,7 +72,7 @@ pub(super) fn endurance_section(
         node.rated_lifetime_writes(),
     ) else {
         section
-            .add_row("dwpd", "Drive writes a day", Quantity::Unknown)
+            .add_row("dwpd", "Drive writes per day", Quantity::Unknown)
             .add_step("This needs the capacity, and a day's writes");
         return section;
     };
@@ -88,13 +88,13 @@ pub(super) fn endurance_section(
 
     let rating = node.dwpd();
     section
-        .add_row("dwpd", "Drive writes a day", Quantity::Number(dwpd))
+        .add_row("dwpd", "Drive writes per day", Quantity::Number(dwpd))
         .set_suffix(format!(" of {} DWPD", format_significant(rating.value)))
         .mark_estimate_if(rating.is_estimate())
         .add_steps(share_step(job_writes, share))
         .add_step(format!(
-            "{group_writes} a day × {} for protection × {} for write amplification \
-             = *{flash_writes}*",
+            "{group_writes} per day × {} for protection × {} for write amplification = \
+             *{flash_writes}*",
             format_significant(protection),
             format_significant(amplification)
         ))
@@ -174,11 +174,14 @@ fn deduction_steps(
         (1.0 / stripe.raw_to_data_ratio(), format!("With {stripe}")),
         (
             1.0 - reserve,
-            format!("Less the system's own {}", format_percent(reserve)),
+            format!("Less the system's reserve of {}", format_percent(reserve)),
         ),
         (
             1.0 - node.overprovisioning,
-            format!("Less {} kept empty", format_percent(node.overprovisioning)),
+            format!(
+                "Less {} of overprovisioning",
+                format_percent(node.overprovisioning)
+            ),
         ),
     ];
 
@@ -206,7 +209,7 @@ fn add_fill_rows(
     let group_data = job_data * share;
     let fill = Some(group_data.0 / usable.0).filter(|fill| fill.is_finite());
     section
-        .add_row("fill", "Filled by the workload", fill.map(Quantity::Share))
+        .add_row("fill", "Used by the workload", fill.map(Quantity::Share))
         .add_steps(share_step(job_data, share))
         .add_step(format!("{group_data} of {usable}"));
 
@@ -217,7 +220,7 @@ fn add_fill_rows(
     };
     let usable_percent = format_percent(usable.0 / total.0);
     section
-        .add_row("needed_raw_bytes", "Raw that it takes", needed_raw)
+        .add_row("needed_raw_bytes", "Raw capacity used", needed_raw)
         .add_step(format!(
             "{group_data}, where {usable_percent} of the raw flash is usable"
         ));
@@ -262,7 +265,7 @@ fn add_lifetime_rows(
 
     let service_years = context.project.workload.service_years;
     let written = unit_size * (dwpd * DAYS_PER_YEAR * f64::from(service_years));
-    let label = format!("Written to each {unit}");
+    let label = format!("Written per {unit}");
     section
         .add_row("tbw", &label, terabytes_written(written))
         .add_step(format!(
@@ -275,7 +278,7 @@ fn add_lifetime_rows(
     let rated_years = Catalog::default().storage_defaults().rated_years.value;
     let rated_tbw = terabytes_written(rated_writes * unit_share);
     section
-        .add_row("rated_tbw", "Its rating", rated_tbw)
+        .add_row("rated_tbw", "Rated endurance", rated_tbw)
         .mark_estimate_if(rating.is_estimate())
         .add_step(format!(
             "{} DWPD × {unit_size} × 365 days × {rated_years} years",
@@ -284,7 +287,7 @@ fn add_lifetime_rows(
 
     let life = Quantity::Years(f64::from(rated_years) * rating.value / dwpd);
     section
-        .add_row("drive_life_years", "Worn out after", life)
+        .add_row("drive_life_years", "Expected wear-out", life)
         .mark_estimate_if(true)
         .add_step("The rating, over a year's writes")
         .add_step("Ratings are for small random writes. Large sequential ones wear a drive less");

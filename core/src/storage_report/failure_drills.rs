@@ -52,8 +52,8 @@ pub(super) fn failure_drills(
     }
 
     builder.add_unmodelled(
-        "Write at the job's own pace for a day".to_owned(),
-        "The drives' counters rise by no more than the drive writes a day that are predicted."
+        "Write at the job's normal rate for a day".to_owned(),
+        "The drives' wear counters rise by no more than the predicted drive writes per day."
             .to_owned(),
     );
     Ok(builder.drills)
@@ -115,7 +115,7 @@ impl FailureDrillBuilder<'_> {
         let expected = if node.rebuilds_single_drives() {
             format!("No server sees an error.{}", self.rebuild_sentence(group))
         } else if node.protection.parity > 0 || node.protects_only_drives() {
-            "Rates hold, and no server sees an error.".to_owned()
+            "Rates are unchanged, and no server sees an error.".to_owned()
         } else {
             "With no protection its data is lost. Skip this drill.".to_owned()
         };
@@ -215,7 +215,7 @@ impl FailureDrillBuilder<'_> {
         let components = self.evaluator.components();
         let rates = self.evaluator.rates_without(component);
         let expected = match &rates {
-            Ok([read, write]) => format!("Reads hold {read} and writes {write}."),
+            Ok([read, write]) => format!("Reads continue at {read} and writes at {write}."),
             Err(reason) => format!("{reason} Skip this drill."),
         };
 

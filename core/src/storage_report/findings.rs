@@ -76,7 +76,7 @@ fn check_checkpoint(
     }
 
     let mut message = format!(
-        "A checkpoint takes a modelled {time}, against a target of {target}. {}",
+        "In the model, a checkpoint takes {time}, against a target of {target}. {}",
         bottleneck.sentence
     );
     let mut fix = None;
@@ -154,7 +154,7 @@ fn check_bandwidth(
     let supply = stage.supply[direction]?;
     let stage_name = stage.name_in_sentence();
     let mut message =
-        format!("{traffic} need {demand}, and get {supply} through the {stage_name}.");
+        format!("{traffic} need {demand}, but get only {supply} through the {stage_name}.");
     if direction == WRITE && is_at_servers(stage) {
         message.extend(few_shards_sentence(context));
     }
@@ -184,7 +184,7 @@ fn check_single_server(context: StorageReportContext, path: &StoragePath) -> Opt
 
     let stage_name = stage.name_in_sentence();
     let message =
-        format!("One server must get {target}, and gets {supply} through the {stage_name}.");
+        format!("A single server needs {target}, but gets only {supply} through the {stage_name}.");
     let finding = Finding::warning(FindingCode::PathTooNarrow, stage.subject, message);
     Some(finding.with_fix(fixes::widen_stage(context, stage)))
 }

@@ -29,7 +29,7 @@ pub(super) fn relax_checkpoint_target(workload: &Workload, time: Seconds) -> Fix
         ..workload.clone()
     };
     Fix::new(
-        format!("Aim for {target}"),
+        format!("Set the target to {target}"),
         Edit::SetWorkload(Box::new(relaxed)),
     )
 }

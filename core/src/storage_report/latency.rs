@@ -212,7 +212,7 @@ impl<'a> ReadLatencyModel<'a> {
         }
 
         self.media_time = Seconds((beyond_network - protocol_estimate).max(0.0));
-        self.media_basis = format!("What the other parts leave of a measured {measured}");
+        self.media_basis = format!("The measured {measured}, less the other components");
     }
 }
 

@@ -33,7 +33,7 @@ pub(super) fn budget_section(model: &ReadLatencyModel) -> ReportSection {
 
     let read_time = model.unloaded_latency(transport);
     section
-        .add_row("idle_read_seconds", "A read in all", read_time)
+        .add_row("idle_read_seconds", "Total read latency", read_time)
         .mark_estimate_if(true)
         .add_step("The sum of the parts above");
 
@@ -43,7 +43,7 @@ pub(super) fn budget_section(model: &ReadLatencyModel) -> ReportSection {
         .value;
     let write_time = model.network_time(transport) + protocol_time + drive_time;
     section
-        .add_row("idle_write_seconds", "A write in all", write_time)
+        .add_row("idle_write_seconds", "Total write latency", write_time)
         .mark_estimate_if(true)
         .add_step(format!(
             "The sum of the same parts, with {drive_time} for the media, and before any copy to \
@@ -94,7 +94,7 @@ fn add_network_rows(section: &mut ReportSection, model: &ReadLatencyModel) {
     section
         .add_row("cable_seconds", "Cable", model.cable_time())
         .add_step(format!(
-            "{length} each way, at {NANOSECONDS_PER_METRE:.2} ns a metre"
+            "{length} each way, at {NANOSECONDS_PER_METRE:.2} ns per metre"
         ));
 }
 

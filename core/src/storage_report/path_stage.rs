@@ -168,7 +168,7 @@ fn explain_capacity(
     {
         let efficiency = format_percent(transport.payload_efficiency());
         working.push_step(format!("It has *{}*", figures.links.label_with_bandwidth()));
-        working.push_step(format!("Headers leave {efficiency} of that for data"));
+        working.push_step(format!("After headers, {efficiency} of that is data"));
         working.0.extend(traffic_between_nodes(context, capacity));
         if let Some(group) = storage_group
             && group.node.is_pooled
@@ -263,7 +263,7 @@ fn traffic_between_nodes(
         let sent = node.backend_bytes_per_byte_written(&stripe);
         if node.is_wired && node.layer != StorageLayer::Frontend && sent > 0.0 {
             steps.push(format!(
-                "With {stripe}, each byte written sends *{}* between nodes",
+                "With {stripe}, each byte written sends *{}* bytes between nodes",
                 format_significant(sent)
             ));
         }

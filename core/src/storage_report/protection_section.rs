@@ -70,7 +70,7 @@ fn add_scheme_rows(section: &mut ReportSection, group: &StorageGroup) {
     // A scheme that folds puts several blocks of a stripe on one node as the nodes dwindle.
     if node.scheme.folds {
         let fewest_nodes = width.div_ceil(stripe.parity.max(1));
-        let label = "Fewest working nodes, if each failure is rebuilt before the next";
+        let label = "Minimum working nodes, with a rebuild between failures";
         section
             .add_row("least_healthy_nodes", label, Quantity::Nodes(fewest_nodes))
             .add_step(format!(
@@ -82,7 +82,7 @@ fn add_scheme_rows(section: &mut ReportSection, group: &StorageGroup) {
     let raw_ratio = Quantity::Number(stripe.raw_to_data_ratio());
     let blocks = format_count(width, "block", "blocks");
     section
-        .add_row("raw_bytes_per_byte", "Raw bytes for each byte", raw_ratio)
+        .add_row("raw_bytes_per_byte", "Raw bytes per data byte", raw_ratio)
         .add_step(format!("{blocks} for {} of data", stripe.data));
 }
 
@@ -96,7 +96,11 @@ fn add_racks_row(section: &mut ReportSection, group: &StorageGroup) {
         let racks = Quantity::Number(f64::from(rack_count));
 
         section
-            .add_row("fewest_racks", "Fewest racks, to survive losing one", racks)
+            .add_row(
+                "fewest_racks",
+                "Minimum racks to survive a rack failure",
+                racks,
+            )
             .add_step(format!(
                 "Set the {} up as *{domain_count}* failure domains, each of which counts as one \
                  failure",
@@ -133,7 +137,7 @@ fn add_backend_ratio_row(section: &mut ReportSection, group: &StorageGroup) {
     let ratio = Quantity::Number(node.backend_bytes_per_byte_written(&stripe));
     let row = section.add_row(
         "backend_bytes_per_byte",
-        "Backend bytes for each byte",
+        "Backend bytes per data byte",
         ratio,
     );
 
@@ -186,7 +190,7 @@ fn add_backend_traffic_row(
     let traffic = write_rate.map(|rate| rate * backend_ratio);
     let row = section.add_row(
         "backend_write_bytes_per_second",
-        "Backend traffic, writing",
+        "Backend traffic during writes",
         traffic,
     );
     if share < 1.0 && group_demand.0 > 0.0 {
@@ -229,14 +233,14 @@ fn add_rebuild_rows(section: &mut ReportSection, rebuild: &RebuildEstimate) {
     section
         .add_row(
             "backend_rebuild_bytes_per_second",
-            "Backend traffic, rebuilding",
+            "Backend traffic during a rebuild",
             rebuild.backend_rate(),
         )
         .mark_estimate_if(true)
         .add_step(format!(
             "Each byte is rebuilt from {reads} that other nodes send, at {rate}"
         ))
-        .add_step(format!("That is *{bytes_read}* in all"));
+        .add_step(format!("That is *{bytes_read}* in total"));
 }
 
 /// Adds a row that says why the rebuild has no time.

@@ -82,14 +82,14 @@ fn add_server_rows(section: &mut ReportSection, transport: &StorageTransport) {
         .add_step(explanation);
 
     let key = "host_bytes_per_second";
-    let label = "Limit of one server";
+    let label = "Client limit per server";
     match &transport.host_rate_limit {
         Some(limit) => section
             .add_row(key, label, limit.value)
             .mark_estimate_if(limit.is_estimate())
             .add_steps(limit.note.clone()),
         None => section
-            .add_row(key, label, Quantity::absent("Its ports"))
+            .add_row(key, label, Quantity::absent("Line rate"))
             .add_step("No CPU touches the data"),
     };
 }

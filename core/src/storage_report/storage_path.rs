@@ -149,7 +149,7 @@ impl StoragePath {
         let supply = stage.supply[direction].unwrap_or_default();
         let demand = self.demand[direction];
 
-        let mut sentence = format!("{traffic_name} are narrowest at the {stage_name}: {supply}");
+        let mut sentence = format!("{traffic_name} are limited by the {stage_name} to {supply}");
         if demand.0 > 0.0 {
             sentence += &format!(", and the workload needs {demand}");
         }

@@ -51,13 +51,13 @@ pub(super) fn explain_node_count(group: &StorageGroup) -> String {
         .collect();
 
     let mut reason = if has_too_few {
-        format!("Too few: {constraint} takes {required}{failures}.")
+        format!("Too few nodes: {constraint} requires {required}{failures}.")
     } else if group.is_auto {
-        format!("Set by {constraint}{failures}.")
+        format!("Sized by {constraint}{failures}.")
     } else if unchecked.is_empty() {
-        format!("Enough: {constraint} takes the most, at {required}{failures}.")
+        format!("Enough nodes: {constraint} requires the most, at {required}{failures}.")
     } else {
-        format!("Checked only in part: {constraint} takes {required}{failures}.")
+        format!("Partly checked: {constraint} requires {required}{failures}.")
     };
 
     if !unchecked.is_empty() {
@@ -102,6 +102,6 @@ fn checkpoint_sentence(
 
     let bytes = checkpoint.bytes;
     Some(format!(
-        "A checkpoint of {bytes} takes a modelled {time}{comparison}."
+        "In the model, a checkpoint of {bytes} takes {time}{comparison}."
     ))
 }

@@ -96,7 +96,7 @@ fn reliability_and_token_cost(evaluator: &FailureEvaluator, quote: &Quote) -> [M
     [
         job_metric(
             INTERRUPTIONS_KEY,
-            "Interruptions a month",
+            "Interruptions per month",
             MetricUnit::Number,
             BetterWhen::Lower,
             reliability.map(|figures| figures.interruptions_per_month),
@@ -134,7 +134,7 @@ fn cost_metrics(quote: &Quote, summary: &DesignSummary) -> [Metric; 5] {
     };
     let cost_per_gpu = quote.capital_cost_per_gpu(gpu_count);
     let years = format_count(quote.terms.years, "year", "years");
-    let ownership_label = format!("Whole cost with energy, {years}");
+    let ownership_label = format!("Total cost with energy, {years}");
 
     let costs = [
         ("network_cost", "Network cost", Some(network_cost)),
@@ -143,8 +143,8 @@ fn cost_metrics(quote: &Quote, summary: &DesignSummary) -> [Metric; 5] {
             "Network cost per GPU",
             network_cost_per_gpu,
         ),
-        ("cost", "Whole cost", Some(quote.capital_cost())),
-        ("cost_per_gpu", "Whole cost per GPU", cost_per_gpu),
+        ("cost", "Total cost", Some(quote.capital_cost())),
+        ("cost_per_gpu", "Total cost per GPU", cost_per_gpu),
         (
             "cost_with_energy",
             ownership_label.as_str(),

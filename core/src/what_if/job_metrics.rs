@@ -14,9 +14,9 @@ pub(crate) type JobResult = Result<JobPerformance, InputError>;
 /// Returns the name of the figure that networks are judged by, for a label.
 pub fn throughput_title(workload: &Workload) -> &'static str {
     if workload.is_training() {
-        "Tokens a second"
+        "Tokens per second"
     } else {
-        "Capacity, tokens a second"
+        "Capacity, tokens per second"
     }
 }
 
@@ -88,10 +88,10 @@ pub(super) fn speed_metrics(
     let share_label = "Network's share of a request";
     vec![
         job_metric(CAPACITY_KEY, title, TokenRate, Higher, rate),
-        job_metric(TOKENS_KEY, "Tokens a second", TokenRate, Higher, served),
+        job_metric(TOKENS_KEY, "Tokens per second", TokenRate, Higher, served),
         job_metric(
             "first_token_seconds",
-            "First token",
+            "Time to first token",
             Seconds,
             Lower,
             duration,

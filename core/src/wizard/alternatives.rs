@@ -72,11 +72,11 @@ impl DesignAlternative {
             Self::Family(family) => family.name.clone(),
             Self::Oversubscription(ratio) => format!("Compute at {ratio}"),
             Self::ConvergedStorage => "Converged storage".to_owned(),
-            Self::SplitStorage => "Split storage".to_owned(),
+            Self::SplitStorage => "Separate storage".to_owned(),
             Self::SideNetworks(SideNetworks::Converged) => {
                 "Storage and frontend on one fabric".to_owned()
             }
-            Self::SideNetworks(SideNetworks::Split) => "Split storage and frontend".to_owned(),
+            Self::SideNetworks(SideNetworks::Split) => "Separate storage and frontend".to_owned(),
             Self::Routing(routing) => format!("{} routing", routing.title()),
             Self::InNetworkReduction(true) => "With SHARP".to_owned(),
             Self::InNetworkReduction(false) => "Without SHARP".to_owned(),

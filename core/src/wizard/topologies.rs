@@ -160,7 +160,7 @@ impl<'a> FabricTopology<'a> {
         title += match self.attach {
             None => "",
             Some((HostAttachment::Block, _)) => ", by block",
-            Some((_, RailsPerLeaf::Packed)) => ", packed rails",
+            Some((_, RailsPerLeaf::Packed)) => ", rails sharing leaves",
             Some(_) => ", by rail",
         };
 
@@ -170,7 +170,7 @@ impl<'a> FabricTopology<'a> {
             (None, _) => format!("{title}, no spines"),
             (_, OversubscriptionMethod::FewerUplinks) => format!("{title}, {ratio}"),
             (_, OversubscriptionMethod::MoreHosts) => {
-                format!("{title}, {ratio} with fuller leaves")
+                format!("{title}, {ratio} with more hosts per leaf")
             }
         }
     }

@@ -99,6 +99,6 @@ fn too_few_leaves_are_an_error_that_its_fix_clears() {
 fn counts_show_their_working() {
     let planned = example();
     let working = |name| planned.built(name).working.0.join("\n");
-    assert!(working("Rail leaf").contains("1 stripe × 8 rails need *8* leaves"));
+    assert!(working("Rail leaf").contains("1 scalable unit × 8 rails need *8* leaves"));
     assert!(working("Spine").contains("256 links ÷ 64 ports need *4* spines"));
 }

@@ -88,6 +88,14 @@ fn a_saved_price_holds_until_the_user_takes_todays() {
 }
 
 #[test]
+fn a_reworded_note_is_no_change_to_the_catalog() {
+    let mut file = file();
+    entry(&mut file, "models", "qfx5240-64od")["price"]["note"] = json!("In other words.");
+
+    assert_eq!(open(&file).saved_catalog, None);
+}
+
+#[test]
 fn a_saved_optic_is_kept_though_the_catalog_has_cheaper_ones() {
     let mut file = file();
     let before = example().summary.bom;

@@ -313,7 +313,7 @@ fn a_switch_is_ordered_with_the_rooms_airflow_or_the_only_one_that_is_sold() {
             .iter()
             .find(|line| line.part == leaf)
             .unwrap();
-        let direction = line.description.split_once(", air ").unwrap().1;
+        let direction = line.description.split_once(", port-side ").unwrap().1;
         let remark = if planned.has(FindingCode::Airflow) {
             ", with a note"
         } else {
@@ -328,47 +328,39 @@ fn a_switch_is_ordered_with_the_rooms_airflow_or_the_only_one_that_is_sold() {
         (
             "qfx5230-64cd",
             Airflow::PortsIntake,
-            "QFX5230-64CD-AFO: in at the ports",
+            "QFX5230-64CD-AFO: intake",
         ),
         (
             "qfx5230-64cd",
             Airflow::PortsExhaust,
-            "QFX5230-64CD-AFI: out at the ports",
+            "QFX5230-64CD-AFI: exhaust",
         ),
-        (
-            "qm9700",
-            Airflow::PortsExhaust,
-            "MQM9700-NS2F: out at the ports",
-        ),
-        (
-            "qm9700",
-            Airflow::PortsIntake,
-            "MQM9700-NS2R: in at the ports",
-        ),
+        ("qm9700", Airflow::PortsExhaust, "MQM9700-NS2F: exhaust"),
+        ("qm9700", Airflow::PortsIntake, "MQM9700-NS2R: intake"),
         (
             "qfx5240-64od",
             Airflow::PortsIntake,
-            "QFX5240-64OD-AO: in at the ports",
+            "QFX5240-64OD-AO: intake",
         ),
         (
             "qfx5240-64od",
             Airflow::PortsExhaust,
-            "QFX5240-64OD-AO: in at the ports, with a note",
+            "QFX5240-64OD-AO: intake, with a note",
         ),
         (
             "qfx5240-64qd",
             Airflow::PortsExhaust,
-            "QFX5240-64QD-AO: in at the ports, with a note",
+            "QFX5240-64QD-AO: intake, with a note",
         ),
         (
             "sn5600",
             Airflow::PortsExhaust,
-            "920-9N42F-00RI-7C0: in at the ports, with a note",
+            "920-9N42F-00RI-7C0: intake, with a note",
         ),
         (
             "cx864e-n",
             Airflow::PortsExhaust,
-            "no number: out at the ports if offered",
+            "no number: exhaust if offered",
         ),
     ];
     for (leaf, airflow, expected) in cases {

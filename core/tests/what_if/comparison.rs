@@ -194,7 +194,10 @@ fn each_fork_takes_the_other_side_and_offers_the_way_back() {
 
     let converged = shown(&example(), "Converged storage");
     assert_eq!(converged.design().fabrics.len(), 1);
-    assert_eq!(shown(&converged, "Split storage").design().fabrics.len(), 2);
+    assert_eq!(
+        shown(&converged, "Separate storage").design().fabrics.len(),
+        2
+    );
 
     let over_tcp = shown(&example(), "Storage over TCP");
     assert!(
@@ -409,7 +412,7 @@ fn a_cluster_on_one_switch_converges_on_that_switch() {
     }
     let split = Project {
         shown: 1,
-        ..forked(&converged, "Split storage")
+        ..forked(&converged, "Separate storage")
     };
 
     assert_eq!(

@@ -138,7 +138,7 @@ fn a_job_that_cannot_run_leaves_its_figures_missing_with_the_reason() {
 
         let text = VerdictText::new(&comparison.verdict.unwrap());
         assert_eq!(text.conclusions(), ["B costs the same over five years."]);
-        assert!(text.caveats[0].starts_with("No option has tokens a second. "));
+        assert!(text.caveats[0].starts_with("No option has a throughput figure. "));
     }
 }
 
@@ -155,7 +155,7 @@ fn a_job_that_cannot_run_still_has_the_step_of_its_simulation() {
         (
             two_leaves(),
             json!({"tokens_per_step": 1e5}),
-            "the chip is assumed",
+            "the GPU type is assumed",
         ),
         (contradicted, json!({"gpus": 64}), "with another layout"),
     ] {
@@ -206,7 +206,7 @@ fn the_verdict_names_the_part_that_differs_and_blames_routing_only_if_it_is_the_
         "{steps}"
     );
     assert!(steps.contains("Routing: the first hashes flows onto its uplinks (ECMP)"));
-    assert!(steps.contains("collide. With adaptive routing its tokens a second would be"));
+    assert!(steps.contains("collide. With adaptive routing its tokens per second would be"));
     assert!(!steps.contains("Computing"), "{steps}");
     assert!(caveats.contains("A is slower than B mainly because its ECMP routing"));
 
@@ -274,7 +274,7 @@ fn a_service_is_compared_by_its_capacity_and_loses_only_the_gpus_that_fail() {
     assert!(
         text.network
             .unwrap()
-            .starts_with("The network hardly matters")
+            .starts_with("The network has little effect")
     );
 
     // A leaf takes two servers of the sixteen with it.

@@ -135,7 +135,7 @@ fn every_failed_link_takes_its_share_of_the_bisection() {
         curve
             .notes
             .iter()
-            .any(|note| note.starts_with("No time of the scenario's traffic changes"))
+            .any(|note| note.starts_with("The scenario's times do not change"))
     );
 }
 

@@ -74,54 +74,54 @@ fn all_words(verdict: &ComparisonVerdict) -> String {
 
 #[test]
 fn every_sign_of_cost_and_speed_reads_correctly() {
-    // Each case is B's capital and speed, its line, and the line on the better buy.
+    // Each case is B's capital and speed, its line, and the line on the better value.
     let cases = [
         // 98 ÷ 0.95 = 103.16, of which 100 is 3.06% less.
         (
             88.0,
             950.0,
             "B saves $2M and loses 5% of throughput, worth $5M over three years.",
-            "A is the better buy, at $100 per billion tokens: 3.06% less than B.",
+            "A is the better value, at $100 per billion tokens: 3.06% less than B.",
         ),
         // 98 ÷ 0.99 = 98.99.
         (
             88.0,
             990.0,
             "B saves $2M and loses 1% of throughput, worth $1M over three years.",
-            "B is the better buy, at $99 per billion tokens: 1.01% less than A.",
+            "B is the better value, at $99 per billion tokens: 1.01% less than A.",
         ),
         // 104 ÷ 1.25 = 83.2.
         (
             94.0,
             1250.0,
             "B costs $4M more and gains 25% in throughput, worth $25M over three years.",
-            "B is the better buy, at $83.2 per billion tokens: 16.8% less than A.",
+            "B is the better value, at $83.2 per billion tokens: 16.8% less than A.",
         ),
         // 104 ÷ 1.02 = 101.96.
         (
             94.0,
             1020.0,
             "B costs $4M more and gains 2% in throughput, worth $2M over three years.",
-            "A is the better buy, at $100 per billion tokens: 1.92% less than B.",
+            "A is the better value, at $100 per billion tokens: 1.92% less than B.",
         ),
         // 99 ÷ 1.1 = 90.
         (
             89.0,
             1100.0,
             "B saves $1M and gains 10% in throughput, worth $10M over three years.",
-            "B is the better buy, at $90 per billion tokens: 10% less than A.",
+            "B is the better value, at $90 per billion tokens: 10% less than A.",
         ),
         (
             90.0,
             800.0,
             "B costs the same and loses 20% of throughput, worth $20M over three years.",
-            "A is the better buy, at $100 per billion tokens: 20% less than B.",
+            "A is the better value, at $100 per billion tokens: 20% less than B.",
         ),
         (
             87.0,
             1000.0,
             "B saves $3M over three years and has the same throughput.",
-            "B is the better buy, at $97 per billion tokens: 3% less than A.",
+            "B is the better value, at $97 per billion tokens: 3% less than A.",
         ),
         (
             90.0,
@@ -163,16 +163,16 @@ fn the_saving_counts_energy_and_the_working_adds_up() {
     let text = VerdictText::new(&verdict);
     assert_eq!(
         text.interruptions,
-        ["B is interrupted less often: 3.5 times a month against 4."]
+        ["B is interrupted less often: 3.5 times per month against 4."]
     );
     assert_eq!(
         text.tradeoffs[0].working.plain_steps()[..5],
         [
-            "To buy: $88,000,000 against the first's $90,000,000 is $2,000,000 less",
-            "Energy for 3 years: $10,500,000 against the first's $10,000,000 is $500,000 more",
-            "Together: $98,500,000 against the first's $100,000,000 is $1,500,000 less",
-            "Tokens a second: 750 against the first's 1,000 is 25% fewer",
-            "What those tokens cost on the first: 25% of its $100,000,000 is $25,000,000",
+            "To buy: $88,000,000 against the baseline's $90,000,000 is $2,000,000 less",
+            "Energy for 3 years: $10,500,000 against the baseline's $10,000,000 is $500,000 more",
+            "Together: $98,500,000 against the baseline's $100,000,000 is $1,500,000 less",
+            "Tokens per second: 750 against the baseline's 1,000 is 25% fewer",
+            "Value of those tokens on the baseline: 25% of its $100,000,000 is $25,000,000",
         ]
     );
 }
@@ -193,9 +193,9 @@ fn of_several_options_one_is_the_best_buy_and_one_with_an_error_is_left_out() {
     assert_eq!(verdict.better_buy(), Some(2));
     assert_eq!(
         text.better_buy.unwrap(),
-        "C is the best buy, at $90 per billion tokens: 5.26% less than B."
+        "C is the best value, at $90 per billion tokens: 5.26% less than B."
     );
-    assert_eq!(text.tradeoffs[2].sentence, "D cannot be set against A.");
+    assert_eq!(text.tradeoffs[2].sentence, "D cannot be compared with A.");
     assert!(text.caveats[0].starts_with("C has 1,024 GPUs against 512"));
     assert!(text.caveats[1].ends_with("No spine fits."));
 }
@@ -211,7 +211,7 @@ fn a_missing_price_never_makes_the_better_buy() {
     let looks_cheaper = with_unpriced_switches(85.0);
     assert_eq!(looks_cheaper.better_buy(), None);
     assert!(all_words(&looks_cheaper).contains("saves $5M in the parts that have a price"));
-    assert!(all_words(&looks_cheaper).contains("no price: Own switch"));
+    assert!(all_words(&looks_cheaper).contains("unpriced parts: Own switch"));
 
     // It is dearer even without them.
     assert_eq!(with_unpriced_switches(95.0).better_buy(), Some(0));
@@ -282,7 +282,7 @@ fn the_network_hardly_matters_only_where_both_its_share_and_the_loss_are_small()
     assert!(
         network(0.01, 998.0)
             .unwrap()
-            .starts_with("The network hardly matters")
+            .starts_with("The network has little effect")
     );
     assert!(
         network(0.2, 998.0)

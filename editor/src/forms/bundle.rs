@@ -26,7 +26,7 @@ pub(super) fn add_bundle_fields<'a>(
     form.optional(
         "Length",
         bundle.metres,
-        "From the racks",
+        "From rack positions",
         parse::metres,
         move |metres| edit_bundle(bundle, |bundle| bundle.metres = metres),
     )
@@ -88,7 +88,7 @@ pub(super) fn add_peer_count_field<'a>(
         count_up_to(MAX_PER_DEVICE),
         move |link_count| edit_bundle(bundle, |bundle| bundle.per_device = link_count),
     )
-    .with_help("Auto carries the hosts that reach only one leaf, at the target ratio.");
+    .with_help("Auto sizes them for the single-homed hosts, at the target oversubscription.");
 }
 
 /// Adds the choice of cables or optics, for one bundle or for several.
@@ -125,7 +125,7 @@ fn add_host_cage_fields<'a>(
     bundle: &'a Bundle,
 ) {
     form.optional(
-        "Cages per host",
+        "Ports per host",
         bundle.per_device,
         "All",
         count_up_to(MAX_PER_DEVICE),
@@ -138,7 +138,7 @@ fn add_host_cage_fields<'a>(
         .and_then(|bundle_figures| bundle_figures.modes)
         .map(|(host_mode, _)| host_mode.links);
     form.optional(
-        "Links per cage",
+        "Links per port",
         bundle.split,
         auto_placeholder(derived_split),
         count_up_to(MAX_LINKS_PER_CAGE),

@@ -77,7 +77,7 @@ fn add_chip<'a>(form: &mut FormBuilder<'a>, model: &'a Model) {
     let chips = catalog.gpu_chips().iter();
     let options = chips.map(|chip| (Some(chip), chip.name.clone())).collect();
 
-    form.choice("Chip", &catalog.chip_of(gpus), options, |chip| {
+    form.choice("GPU type", &catalog.chip_of(gpus), options, |chip| {
         Ok(edit_model(model, |model| {
             if let Some(gpus) = &mut model.gpus
                 && let Some(chip) = chip
@@ -102,7 +102,10 @@ fn add_logical_ports<'a>(form: &mut FormBuilder<'a>, model: &'a Model) {
         count_up_to(MAX_LOGICAL_PORTS),
         |model| &mut model.switching.get_or_insert_default().logical_ports,
     )
-    .with_help("The most links that the chip can run, however its cages are split.");
+    .with_help(
+        "The most links that the switch ASIC supports, whatever the breakout of its physical \
+         ports.",
+    );
 }
 
 /// Adds the power, height and weight.
@@ -174,7 +177,7 @@ fn add_storage_capacity<'a>(form: &mut FormBuilder<'a>, model: &'a Model, storag
         &mut storage_of(model).raw_bytes
     });
     form.choice(
-        "Copies are sent by",
+        "Replication by",
         &storage.backend_traffic,
         named([(true, "The nodes"), (false, "The servers")]),
         move |is_sent_by_nodes| {
@@ -196,12 +199,12 @@ fn add_drives_and_nodes<'a>(form: &mut FormBuilder<'a>, model: &'a Model) {
         &mut storage_of(model).dwpd
     })
     .with_placeholder(defaults.dwpd.format_with_estimate_mark())
-    .with_help("The drives' rated writes a day, over five years.");
+    .with_help("The drives' rated writes per day, over five years.");
 
     add_figure(
         form,
         model,
-        "Fewest nodes",
+        "Minimum nodes",
         count_up_to(MAX_MINIMUM_NODES),
         |model| &mut storage_of(model).minimum_nodes,
     );

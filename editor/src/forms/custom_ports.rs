@@ -83,7 +83,7 @@ fn add_technology<'a>(form: &mut FormBuilder<'a>, model: &'a Model) {
 
 /// Adds the number of cages in the bank at `index`.
 fn add_cage_count<'a>(form: &mut FormBuilder<'a>, model: &'a Model, index: usize, bank_name: &str) {
-    let label = format!("{bank_name} cages");
+    let label = format!("{bank_name} ports");
 
     form.text(&label, model.ports[index].cages.value, move |text| {
         let cage_count = parse::count(text, MAX_CAGES)?;
@@ -100,7 +100,7 @@ fn add_cage_count<'a>(form: &mut FormBuilder<'a>, model: &'a Model, index: usize
 
 /// Adds the choice of the type of cage in the bank at `index`.
 fn add_cage_type<'a>(form: &mut FormBuilder<'a>, model: &'a Model, index: usize, bank_name: &str) {
-    let label = format!("{bank_name} cage type");
+    let label = format!("{bank_name} port type");
     let current = CageType(model.ports[index].clone());
     let options = cage_type_options(model.is_switch());
 
@@ -112,7 +112,9 @@ fn add_cage_type<'a>(form: &mut FormBuilder<'a>, model: &'a Model, index: usize,
             bank.modes = chosen.modes;
         }))
     })
-    .with_help("The cage with its lanes and breakouts, as on a model in the catalog.");
+    .with_help(
+        "The physical port's form factor, lanes and breakouts, taken from a model in the catalog.",
+    );
 }
 
 /// Lists each distinct cage of the catalog's switches or hosts, and then vendor-neutral ones.

@@ -103,14 +103,17 @@ fn add_in_network_reduction<'a>(form: &mut FormBuilder<'a>, fabric: &'a Fabric) 
             }))
         },
     )
-    .with_help("The switches add up an all-reduce, so it crosses each link once. No other collective gains.");
+    .with_help(
+        "The switches perform an all-reduce in the network, so its data crosses each link once. \
+         Other collectives do not benefit.",
+    );
 }
 
 /// Adds the choice between the cheapest layout and that of the published designs.
 fn add_layout<'a>(form: &mut FormBuilder<'a>, fabric: &'a Fabric) {
     let layouts = named([
         (FabricLayout::Cheapest, "Cheapest"),
-        (FabricLayout::Conventions, "Published conventions"),
+        (FabricLayout::Conventions, "Reference rules"),
     ]);
 
     form.choice("Layout", &fabric.layout, layouts, move |layout| {
@@ -121,11 +124,15 @@ fn add_layout<'a>(form: &mut FormBuilder<'a>, fabric: &'a Fabric) {
 
 /// Adds the oversubscription and the planes.
 fn add_topology<'a>(form: &mut FormBuilder<'a>, fabric: &'a Fabric) {
-    form.text("Target ratio", fabric.ratio, move |text| {
-        let ratio = parse::ratio(text)?;
-        Ok(edit_fabric(fabric, |fabric| fabric.ratio = ratio))
-    })
-    .with_help("Oversubscription for leaves that set none of their own, such as 2:1.");
+    form.text(
+        "Oversubscription target",
+        fabric.ratio.exact(),
+        move |text| {
+            let ratio = parse::ratio(text)?;
+            Ok(edit_fabric(fabric, |fabric| fabric.ratio = ratio))
+        },
+    )
+    .with_help("The default for the fabric's leaves, such as 2:1.");
 
     form.text("Planes", fabric.planes, move |text| {
         let planes = parse::count(text, MAX_PLANES)?;
@@ -135,9 +142,9 @@ fn add_topology<'a>(form: &mut FormBuilder<'a>, fabric: &'a Fabric) {
 
     if fabric.planes > 1 {
         form.choice(
-            "Planes take",
+            "NICs across planes",
             &fabric.whole_nics,
-            named([(false, "A share of each NIC"), (true, "Whole NICs in turn")]),
+            named([(false, "Split each NIC"), (true, "Alternate whole NICs")]),
             move |whole_nics| Ok(edit_fabric(fabric, |fabric| fabric.whole_nics = whole_nics)),
         );
     }
@@ -161,13 +168,13 @@ fn add_rail_groups<'a>(form: &mut FormBuilder<'a>, fabric: &'a Fabric) {
         return;
     };
 
-    form.text("Group's leaves", shape.leaves, move |text| {
+    form.text("Leaves per rail group", shape.leaves, move |text| {
         let leaves = parse::count(text, MAX_RAIL_GROUP_SWITCHES)?;
         set_shape(Some(RailGroups { leaves, ..shape }))
     })
     .with_help("The leaves of one rail in a full unit. A rack-scale system has one for each rail.");
 
-    form.text("Group's spines", shape.spines, move |text| {
+    form.text("Spines per rail group", shape.spines, move |text| {
         let spines = parse::count(text, MAX_RAIL_GROUP_SWITCHES)?;
         set_shape(Some(RailGroups { spines, ..shape }))
     })

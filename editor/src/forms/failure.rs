@@ -94,7 +94,7 @@ fn add_unchecked_fields<'a>(form: &mut FormBuilder<'a>, project: &'a Project, in
 
     let speed_left = format_percent(failure.capacity);
     fields
-        .required("Speed left", speed_left, parse::percent, |failure| {
+        .required("Remaining speed", speed_left, parse::percent, |failure| {
             &mut failure.capacity
         })
         .with_help("0% is down.");
@@ -131,7 +131,7 @@ fn add_target<'a>(
     let mut other_failures = project.scenario().failures;
     other_failures.remove(index);
 
-    form.choice("What", &current, options, move |target| {
+    form.choice("Component", &current, options, move |target| {
         let failure = first_not_failed(Failure { capacity, ..target }, &other_failures);
         Ok(replace_failure(project, index, failure))
     })
@@ -214,7 +214,7 @@ fn add_link(
                 options.push((Some(role), role.label()));
             }
         }
-        fields.choice("Among its ports", options, |failure| &mut failure.role);
+        fields.choice("Port role", options, |failure| &mut failure.role);
     }
 
     fields

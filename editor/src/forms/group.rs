@@ -232,7 +232,7 @@ fn add_nic<'a>(form: &mut FormBuilder<'a>, project: &Project, group: &'a Group, 
 fn add_ownership<'a>(form: &mut FormBuilder<'a>, group: &'a Group, model: &Model) {
     let mut options = named([
         (Ownership::Bought, "To buy"),
-        (Ownership::Customer, "Customer has it"),
+        (Ownership::Customer, "Customer-supplied"),
     ]);
 
     // An existing network is a tier above the leaves, or an appliance such as the customer's edge.
@@ -252,17 +252,17 @@ fn add_ownership<'a>(form: &mut FormBuilder<'a>, group: &'a Group, model: &Model
         }))
     })
     .with_help(
-        "What the customer has is listed but not charged. \
-         An existing network is only connected to.",
+        "Customer-supplied equipment is listed but not charged. For an existing network, only the \
+         links to it are listed.",
     );
 }
 
 /// Adds the choice of the ports that carry the servers' frontend traffic.
 fn add_converged_ports<'a>(form: &mut FormBuilder<'a>, project: &'a Project, group: &'a Group) {
-    let options = named([(false, "Its own ports"), (true, "The storage ports")]);
+    let options = named([(false, "Dedicated ports"), (true, "The storage ports")]);
 
     form.choice(
-        "Frontend on",
+        "Frontend traffic uses",
         &group.converged_ports,
         options,
         move |is_converged| {
@@ -282,7 +282,7 @@ fn add_converged_ports<'a>(form: &mut FormBuilder<'a>, project: &'a Project, gro
 /// Adds the fields that pool the servers' drives. Setting a write rate turns the pool on.
 fn add_pooled_storage<'a>(form: &mut FormBuilder<'a>, group: &'a Group) {
     form.optional(
-        "Pooled storage",
+        "Pooled write rate",
         group.pooled_storage.map(|pool| pool.write_bytes_per_second),
         "None",
         parse::byte_rate,
@@ -291,13 +291,13 @@ fn add_pooled_storage<'a>(form: &mut FormBuilder<'a>, group: &'a Group) {
             None => edit_group(group, |group| group.pooled_storage = None),
         },
     )
-    .with_help("Pools the servers' own drives: what each one can write, such as 10 GB/s.");
+    .with_help("Pools the servers' local drives. Enter each server's write rate, such as 10 GB/s.");
 
     let Some(pool) = group.pooled_storage else {
         return;
     };
     form.optional(
-        "Pooled reads",
+        "Pooled read rate",
         pool.read_bytes_per_second,
         "Not known",
         parse::byte_rate,
@@ -305,7 +305,7 @@ fn add_pooled_storage<'a>(form: &mut FormBuilder<'a>, group: &'a Group) {
     );
 
     form.optional(
-        "Pooled drives",
+        "Pooled capacity",
         pool.raw_bytes,
         "Not known",
         parse::bytes,

@@ -121,7 +121,7 @@ fn add_chip<'a>(form: &mut FormBuilder<'a>, project: &'a Project) {
         StructFields::new(form, workload, set_workload)
             .choice("Runs on", options, |workload| &mut workload.chip)
             .with_help(
-                "A job runs on one kind of GPU. Auto takes the kind that computes most in all.",
+                "A job runs on one kind of GPU. Auto takes the kind with the most total compute.",
             );
     }
 }
@@ -152,7 +152,7 @@ fn add_training_run(
     });
 
     let sequence = layout.map(|layout| layout.sequence);
-    add_count(fields, "Sequence", sequence, |training| {
+    add_count(fields, "Sequence length", sequence, |training| {
         &mut training.sequence
     })
     .with_help("The tokens in one sequence.");
@@ -178,28 +178,32 @@ fn add_training_run(
 /// Adds the degrees of parallelism. Data parallelism takes the GPUs that they leave.
 fn add_parallelism(fields: &mut TrainingFields, chosen: Option<TrainingLayout>) {
     let tensor = chosen.map(|layout| layout.tensor);
-    add_count(fields, "Tensor", tensor, |training| &mut training.tensor)
-        .with_help("How many GPUs share each layer's matrices.");
+    add_count(fields, "Tensor parallel", tensor, |training| {
+        &mut training.tensor
+    })
+    .with_help("How many GPUs share each layer's matrices.");
 
     let pipeline = chosen.map(|layout| layout.pipeline);
-    add_count(fields, "Pipeline", pipeline, |training| {
+    add_count(fields, "Pipeline parallel", pipeline, |training| {
         &mut training.pipeline
     })
     .with_help("How many stages the layers are divided into.");
 
     let context = chosen.map(|layout| layout.context);
-    add_count(fields, "Context", context, |training| &mut training.context)
-        .with_help("How many GPUs share one sequence.");
+    add_count(fields, "Context parallel", context, |training| {
+        &mut training.context
+    })
+    .with_help("How many GPUs share one sequence.");
 
     let expert = chosen.map(|layout| layout.expert);
-    add_count(fields, "Expert", expert, |training| &mut training.expert)
-        .with_help("How many GPUs share one set of experts.");
+    add_count(fields, "Expert parallel", expert, |training| {
+        &mut training.expert
+    })
+    .with_help("How many GPUs share one set of experts.");
 
     fields.form.is_advanced = true;
     let gpus = chosen.map(|layout| layout.gpus);
-    add_count(fields, "GPUs that train", gpus, |training| {
-        &mut training.gpus
-    });
+    add_count(fields, "Training GPUs", gpus, |training| &mut training.gpus);
 }
 
 /// Adds the settings that trade time against memory.
@@ -241,7 +245,7 @@ fn add_computing_overrides(fields: &mut TrainingFields, training: &TrainingSetti
         .map(|flops| flops / FLOPS_PER_TERAFLOPS);
     fields
         .optional_formatted(
-            "TFLOPS a GPU",
+            "TFLOPS per GPU",
             teraflops.map(format_significant),
             "Modelled",
             |text| Ok(parse::positive_number(text)? * FLOPS_PER_TERAFLOPS),
@@ -250,7 +254,7 @@ fn add_computing_overrides(fields: &mut TrainingFields, training: &TrainingSetti
         .with_help("What a GPU sustains while it computes, if you have measured it.");
 
     fields
-        .optional("Computing time", "Modelled", parse::seconds, |training| {
+        .optional("Compute time", "Modelled", parse::seconds, |training| {
             &mut training.compute_seconds
         })
         .with_help("The computing time of a step, if you have measured it.");
@@ -268,24 +272,24 @@ fn add_requests(
     });
 
     let answer = Some(serving.answer_tokens());
-    add_count(fields, "Answer tokens", answer, |serving| {
+    add_count(fields, "Output tokens", answer, |serving| {
         &mut serving.output_tokens
     });
 
     let load = chosen.map(|figures| format_significant(figures.requests_per_second));
     fields
         .optional_formatted(
-            "Requests a second",
+            "Requests per second",
             serving.requests_per_second.map(format_significant),
             &auto_placeholder(load),
             parse::positive_number,
             |serving| &mut serving.requests_per_second,
         )
-        .with_help("The load on the whole service. Left empty, it is all that the GPUs can serve.");
+        .with_help("The load on the whole service. If empty, the GPUs run at full capacity.");
 
     let target = auto_placeholder(Some(serving.between_tokens_target()));
     fields
-        .optional("Between tokens", &target, parse::latency, |serving| {
+        .optional("Inter-token latency", &target, parse::latency, |serving| {
             &mut serving.between_tokens_seconds
         })
         .with_help("The longest wait for each token of an answer, such as 50 ms.");
@@ -296,7 +300,7 @@ fn add_context_reuse(fields: &mut ServingFields, serving: &ServingSettings) {
     fields.form.is_advanced = true;
     fields
         .optional_formatted(
-            "Prompt reused",
+            "Prefix cache hit rate",
             serving.reused_share.map(format_percent),
             "None",
             parse::percent,
@@ -305,9 +309,12 @@ fn add_context_reuse(fields: &mut ServingFields, serving: &ServingSettings) {
         .with_help("The share of a prompt whose KV cache an earlier request has left.");
 
     fields
-        .optional("KV cache kept", "No offload", parse::seconds, |serving| {
-            &mut serving.cache_seconds
-        })
+        .optional(
+            "KV cache retention",
+            "No offload",
+            parse::seconds,
+            |serving| &mut serving.cache_seconds,
+        )
         .with_help("How long a KV cache stays on shared storage, such as 1 h.");
 
     fields
@@ -353,12 +360,16 @@ fn add_pools(fields: &mut ServingFields, workload: &Workload, chosen: Option<&Se
 
     fields.form.is_advanced = true;
     let tensor = layout.map(|layout| layout.decode.tensor);
-    add_count(fields, "Tensor", tensor, |serving| &mut serving.tensor)
-        .with_help("How many GPUs share each layer's matrices.");
+    add_count(fields, "Tensor parallel", tensor, |serving| {
+        &mut serving.tensor
+    })
+    .with_help("How many GPUs share each layer's matrices.");
 
     let expert = layout.map(|layout| layout.decode.expert);
-    add_count(fields, "Expert", expert, |serving| &mut serving.expert)
-        .with_help("How many GPUs share one set of experts.");
+    add_count(fields, "Expert parallel", expert, |serving| {
+        &mut serving.expert
+    })
+    .with_help("How many GPUs share one set of experts.");
 
     let prefill_gpus = layout.and_then(|layout| Some(layout.prefill.as_ref()?.gpus));
     add_count(fields, "Prefill GPUs", prefill_gpus, |serving| {

@@ -63,6 +63,6 @@ fn parse_value(unit: ConstantUnit, text: &str) -> Result<f64, InputError> {
         ConstantUnit::Seconds => parse::seconds(text).map(|time| time.0),
         ConstantUnit::Bytes => parse::bytes(text).map(|size| size.0),
         ConstantUnit::BytesPerSecond => parse::byte_rate(text).map(|rate| rate.0),
-        ConstantUnit::PerYear => parse::positive_number(text.trim_end_matches("a year")),
+        ConstantUnit::PerYear => parse::positive_number(text.trim_end_matches("per year")),
     }
 }

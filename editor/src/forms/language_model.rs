@@ -58,7 +58,9 @@ fn add_model_choice<'a>(form: &mut FormBuilder<'a>, workload: &'a Workload) {
     for preset in Catalog::default().model_presets() {
         options.push((ModelSource::Preset(&preset.id), preset.name.clone()));
     }
-    let own_name = own_name.map_or("Your own shape".to_owned(), |name| format!("Own: {name}"));
+    let own_name = own_name.map_or("Custom architecture".to_owned(), |name| {
+        format!("Own: {name}")
+    });
     options.push((ModelSource::OwnShape, own_name));
 
     form.choice("Language model", &current, options, |source| {
@@ -70,7 +72,8 @@ fn add_model_choice<'a>(form: &mut FormBuilder<'a>, workload: &'a Workload) {
         Ok(set_model(workload, model))
     })
     .with_help(
-        "It sets the size of a checkpoint too. Your own shape starts as the present model's.",
+        "It sets the size of a checkpoint too. A custom architecture starts from the current \
+         model.",
     );
 }
 
@@ -100,7 +103,7 @@ fn add_shape<'a>(form: &mut FormBuilder<'a>, workload: &'a Workload, shape: &Mod
 
 fn add_dimensions(fields: &mut StructFields<ModelShape>, shape: &ModelShape) {
     add_dimension(fields, "Layers", shape.layers, |shape| &mut shape.layers);
-    add_dimension(fields, "Hidden width", shape.hidden, |shape| {
+    add_dimension(fields, "Hidden size", shape.hidden, |shape| {
         &mut shape.hidden
     })
     .with_help("The width of a token between layers.");
@@ -125,7 +128,7 @@ fn add_experts(fields: &mut StructFields<ModelShape>, shape: &ModelShape) {
         return;
     }
 
-    add_dimension(fields, "Experts a token", shape.top_k, |shape| {
+    add_dimension(fields, "Experts per token", shape.top_k, |shape| {
         &mut shape.top_k
     })
     .with_help("How many experts each token is sent to.");

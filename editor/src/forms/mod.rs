@@ -130,7 +130,7 @@ pub fn commit(
         .entries
         .iter()
         .find(|entry| entry.field.label == label)
-        .ok_or_else(|| InputError::new(ErrorCode::UnknownName, "That setting is gone."))?;
+        .ok_or_else(|| InputError::new(ErrorCode::UnknownName, "That setting no longer exists."))?;
     let edit = (entry.commit)(text.trim()).at(ErrorPlace::FormField(label.to_owned()))?;
 
     if changes_demand(project, topic) {

@@ -38,11 +38,11 @@ pub(super) fn add_roce_fields<'a>(
 
     // Explicit congestion notification (ECN) marks more packets as a queue grows.
     fields
-        .optional("ECN marks from", placeholder, parse::bytes, |roce| {
+        .optional("ECN min threshold", placeholder, parse::bytes, |roce| {
             &mut roce.ecn_min_bytes
         })
         .with_help("The queue length at which ECN marking starts.");
-    fields.optional("ECN marks all at", placeholder, parse::bytes, |roce| {
+    fields.optional("ECN max threshold", placeholder, parse::bytes, |roce| {
         &mut roce.ecn_max_bytes
     });
     fields
@@ -53,7 +53,7 @@ pub(super) fn add_roce_fields<'a>(
             parse::percent,
             |roce| &mut roce.ecn_probability,
         )
-        .with_help("The share of packets marked just under the larger threshold.");
+        .with_help("The share of packets marked just under the max threshold.");
 
     let options = [
         (None, placeholder),

@@ -42,9 +42,9 @@ fn add_layout(fields: &mut RoomFields, room: &Room) {
         (LeafPlacement::MiddleOfRow, "Middle of row"),
         (LeafPlacement::EndOfRow, "End of row"),
     ];
-    fields.choice("Leaves stand", placements, |room| &mut room.leaves);
+    fields.choice("Leaf placement", placements, |room| &mut room.leaves);
 
-    let pairings = [(false, "Filled in turn"), (true, "In A and B pairs")];
+    let pairings = [(false, "Filled in order"), (true, "In A and B pairs")];
     fields
         .choice("Network racks", pairings, |room| &mut room.paired_racks)
         .with_help("In pairs, switches that back each other up never share a network rack.");
@@ -57,8 +57,8 @@ fn add_layout(fields: &mut RoomFields, room: &Room) {
     );
 
     let airflows = [
-        (Airflow::PortsExhaust, "Ports in the hot aisle"),
-        (Airflow::PortsIntake, "Ports in the cold aisle"),
+        (Airflow::PortsExhaust, "Port-side exhaust"),
+        (Airflow::PortsIntake, "Port-side intake"),
     ];
     fields.choice("Switch airflow", airflows, |room| &mut room.airflow);
 }
@@ -73,7 +73,7 @@ fn add_rack_limits(fields: &mut RoomFields, room: &Room) {
     );
 
     let load = format!("{} kg", format_decimals(room.rack_kilograms, 1));
-    fields.required("Load per rack", load, parse::kilograms, |room| {
+    fields.required("Weight per rack", load, parse::kilograms, |room| {
         &mut room.rack_kilograms
     });
 }
@@ -93,12 +93,17 @@ fn add_distances(fields: &mut RoomFields, room: &Room) {
         .with_help("From one row's centre to the next.");
 
     fields
-        .required("Rise to tray", room.tray_rise, parse::metres, |room| {
-            &mut room.tray_rise
-        })
+        .required(
+            "Height to cable tray",
+            room.tray_rise,
+            parse::metres,
+            |room| &mut room.tray_rise,
+        )
         .with_help("From the top of a rack up to the tray.");
 
     fields
-        .required("Slack", room.slack, parse::metres, |room| &mut room.slack)
+        .required("Cable slack", room.slack, parse::metres, |room| {
+            &mut room.slack
+        })
         .with_help("Added once to every cable.");
 }

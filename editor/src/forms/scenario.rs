@@ -16,7 +16,7 @@ use super::struct_fields::StructFields;
 use crate::scenarios::{TrafficPreset, edit_current_scenario, traffic_presets};
 
 /// The name of the choice that leaves a setting to each fabric.
-const PER_FABRIC: &str = "Each fabric's own";
+const PER_FABRIC: &str = "Fabric default";
 /// What the job's empty fields show.
 const NOT_SET: &str = "Not set";
 const MODELLED: &str = "Modelled";
@@ -41,7 +41,7 @@ pub(super) fn add_scenario_fields<'a>(form: &mut FormBuilder<'a>, project: &'a P
             scenario.traffic = traffic
         }))
     })
-    .with_placeholder("Your own mix");
+    .with_placeholder("Custom mix");
 
     let mut fields = StructFields::new(form, &scenario, |edited: Scenario| {
         edit_current_scenario(project, |scenario| *scenario = edited)
@@ -89,7 +89,7 @@ fn add_fabric_overrides(fields: &mut ScenarioFields) {
     routings.extend(Routing::ALL.map(|routing| (Some(routing), routing.title())));
     fields
         .choice("Routing", routings, |scenario| &mut scenario.routing)
-        .with_help("Tries another routing on every fabric, and leaves the design as it is.");
+        .with_help("Tries another routing on every fabric, and leaves the current design.");
 
     let mut controls = vec![(None, PER_FABRIC)];
     controls.extend(FlowControl::ALL.map(|control| (Some(control), control.title())));
@@ -112,7 +112,7 @@ fn add_packet_loss(fields: &mut ScenarioFields, project: &Project, scenario: &Sc
         "None".to_owned()
     };
     fields.optional_formatted(
-        "Packets lost",
+        "Packet loss",
         scenario.loss_rate.map(format_loss_rate),
         &placeholder,
         parse::percent,
@@ -209,8 +209,8 @@ fn add_simulation_settings(fields: &mut ScenarioFields, scenario: &Scenario) {
             |scenario| &mut scenario.round_trip_seconds,
         )
         .with_help(
-            "The round-trip time sets the cost of a lost packet, and how late DCQCN \
-                    reacts in a close-up.",
+            "The round-trip time sets the cost of a lost packet, and how late DCQCN reacts at a \
+             congested port.",
         );
 
     fields
@@ -254,7 +254,7 @@ fn add_parallelism(fields: &mut JobFields) {
 /// Adds the fields that override the model of a training step, and the number of steps.
 fn add_training_step(fields: &mut JobFields, job: &TrainingJob) {
     fields.optional_formatted(
-        "Tokens a step",
+        "Tokens per step",
         job.tokens_per_step.map(format_parameter_count),
         NOT_SET,
         parse::positive_number,
@@ -264,7 +264,7 @@ fn add_training_step(fields: &mut JobFields, job: &TrainingJob) {
     let teraflops = job.flops_per_gpu.map(|flops| flops / FLOPS_PER_TERAFLOPS);
     fields
         .optional_formatted(
-            "TFLOPS a GPU",
+            "TFLOPS per GPU",
             teraflops.map(|teraflops| format_decimals(teraflops, 1)),
             MODELLED,
             |text| Ok(parse::positive_number(text)? * FLOPS_PER_TERAFLOPS),
@@ -272,7 +272,7 @@ fn add_training_step(fields: &mut JobFields, job: &TrainingJob) {
         )
         .with_help("The FLOP/s that one GPU sustains while it computes.");
 
-    fields.optional("Computing a step", MODELLED, parse::seconds, |job| {
+    fields.optional("Compute time per step", MODELLED, parse::seconds, |job| {
         &mut job.compute_seconds
     });
 

@@ -70,13 +70,13 @@ pub(super) fn add_protection_fields<'a>(
 
     form.is_advanced = true;
     form.optional(
-        "Kept empty",
+        "Overprovisioning",
         group.storage.overprovisioning.map(format_percent),
         auto_placeholder(Some(format_percent(node.overprovisioning))),
         parse::percent,
         move |share| edit_nodes(group, |settings| settings.overprovisioning = share),
     )
-    .with_help("Overprovisioning: the share of the flash that stays empty, to keep writes fast.");
+    .with_help("The share of the flash that stays empty, to keep writes fast.");
 
     if !is_appliance {
         form.optional(
@@ -103,8 +103,8 @@ fn add_racking<'a>(form: &mut FormBuilder<'a>, group: &'a Group, node: &StorageN
         },
     )
     .with_help(
-        "Spread over racks, no rack holds more than the protection can lose. \
-         The nodes use spare room in nearby racks first.",
+        "Spread over racks, no rack holds more nodes than the protection scheme can tolerate \
+         losing. The nodes use spare room in nearby racks first.",
     );
 }
 
@@ -149,10 +149,10 @@ fn add_access_overrides<'a>(
 
     let default_limit = match &transport.host_rate_limit {
         Some(limit) => limit.format_with_estimate_mark(),
-        None => "Its ports".to_owned(),
+        None => "Line rate".to_owned(),
     };
     form.optional(
-        "A server's limit",
+        "Client limit per server",
         access.host_bytes_per_second,
         default_limit,
         parse::byte_rate,

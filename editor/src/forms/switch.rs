@@ -85,7 +85,7 @@ pub(super) fn add_switch_fields<'a>(
     }
 
     if design.is_lossless_ethernet(switches.fabric) {
-        roce::add_roce_fields(form, &settings.roce, "Fabric's", move |roce| {
+        roce::add_roce_fields(form, &settings.roce, "Fabric default", move |roce| {
             switches.edit(|settings| settings.roce = roce)
         });
     }
@@ -119,7 +119,7 @@ fn add_attachment<'a>(
         (AttachmentChoice::TopOfRack, "Top of rack"),
     ]);
 
-    form.choice("Hosts attach", &current, named(options), move |chosen| {
+    form.choice("Host attachment", &current, named(options), move |chosen| {
         // Choosing the current attachment again must not reset its homing or its hosts per leaf.
         if chosen == current {
             return Ok(Edit::Batch(Vec::new()));
@@ -191,7 +191,8 @@ fn with_attachment(leaves: &Group, attachment: AttachmentChoice, hosts_per_rack:
 fn add_hosts_per_leaf<'a>(form: &mut FormBuilder<'a>, leaves: EditedSwitchGroup<'a>) {
     let attachment = current_attachment(leaves.settings);
     let label = match attachment {
-        AttachmentChoice::Rail => "Servers per stripe",
+        AttachmentChoice::Rail if leaves.fabric.rail_groups.is_some() => "Servers per leaf",
+        AttachmentChoice::Rail => "Servers per scalable unit",
         AttachmentChoice::TopOfRack => "Hosts per rack",
         AttachmentChoice::Block | AttachmentChoice::DualHomed | AttachmentChoice::Rack => return,
     };
@@ -213,18 +214,18 @@ fn add_target_ratio<'a>(form: &mut FormBuilder<'a>, switches: EditedSwitchGroup<
     let default_settings = SwitchSettings::new(switches.fabric.id, tier);
     let default_ratio = switches.fabric.target_oversubscription(&default_settings);
     let placeholder = match tier {
-        Tier::Leaf => format!("Fabric's {default_ratio}"),
-        _ => default_ratio.to_string(),
+        Tier::Leaf => format!("Fabric ({})", default_ratio.exact()),
+        _ => default_ratio.exact(),
     };
 
     form.optional(
-        "Target ratio",
-        switches.settings.ratio,
+        "Oversubscription target",
+        switches.settings.ratio.map(|ratio| ratio.exact()),
         placeholder,
         parse::ratio,
         move |ratio| switches.edit(|settings| settings.ratio = ratio),
     )
-    .with_help("Oversubscription: bandwidth down over bandwidth up, such as 2:1.");
+    .with_help("Downlink bandwidth to uplink bandwidth, such as 2:1.");
 }
 
 /// Adds the number of leaves that each host's links are spread over.
@@ -277,7 +278,7 @@ fn add_rails_per_leaf<'a>(form: &mut FormBuilder<'a>, leaves: EditedSwitchGroup<
 /// Adds the limit on the ports of a switch that face the tier below.
 fn add_down_ports<'a>(form: &mut FormBuilder<'a>, switches: EditedSwitchGroup<'a>) {
     form.optional(
-        "Ports down",
+        "Max downlinks",
         switches.settings.down_ports,
         "Auto",
         count_up_to(MAX_PORTS),
@@ -308,10 +309,10 @@ fn add_uplinks<'a>(
     if !(is_by_rail && switches.fabric.is_laid_out_by_cost()) {
         let methods = named([
             (OversubscriptionMethod::FewerUplinks, "Fewer uplinks"),
-            (OversubscriptionMethod::MoreHosts, "More ports down"),
+            (OversubscriptionMethod::MoreHosts, "More downlinks"),
         ]);
         form.choice(
-            "Reach ratio by",
+            "Oversubscribe with",
             &switches.settings.oversubscribe,
             methods,
             move |method| Ok(switches.edit(|settings| settings.oversubscribe = method)),
@@ -324,7 +325,7 @@ fn add_uplinks<'a>(
             (UplinkFill::Needed, "Only those needed"),
         ]);
         form.choice(
-            "Part-filled leaves",
+            "Partly filled leaves",
             &switches.fabric.uplink_fill(switches.settings),
             fills,
             move |fill| Ok(switches.edit(|settings| settings.uplink_fill = Some(fill))),
@@ -335,7 +336,7 @@ fn add_uplinks<'a>(
 /// Adds the fewest spines that an automatic count may choose.
 fn add_minimum_spines<'a>(form: &mut FormBuilder<'a>, spines: EditedSwitchGroup<'a>) {
     form.optional(
-        "At least",
+        "Minimum spines",
         spines.settings.at_least,
         "1",
         count_up_to(MAX_PORTS),

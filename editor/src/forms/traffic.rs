@@ -92,8 +92,8 @@ fn add_size(fields: &mut PatternFields, pattern: &TrafficPattern) {
         fields
             .optional("Size", "Auto", parse::bytes, |pattern| &mut pattern.bytes)
             .with_help(
-                "A collective's buffer, each port's bytes in a permutation or an incast, \
-                 and otherwise the whole.",
+                "For a collective, its buffer. For a permutation or an incast, the bytes per \
+                 port. Otherwise, the total.",
             );
     }
 }
@@ -107,7 +107,7 @@ fn add_participants(fields: &mut PatternFields, kind: TrafficKind) {
             (Some(ParallelismDimension::Data), "Data groups"),
             (Some(ParallelismDimension::Expert), "Expert groups"),
         ];
-        fields.choice("Among", options, |pattern| &mut pattern.over);
+        fields.choice("Participants", options, |pattern| &mut pattern.over);
     }
 
     if kind.endpoints() == TrafficEndpoints::Ports {
@@ -167,7 +167,7 @@ fn add_connections(fields: &mut PatternFields, kind: TrafficKind) {
             count_up_to(MAX_QUEUE_PAIRS),
             |pattern| &mut pattern.queue_pairs,
         )
-        .with_help("Splits each transfer into flows that are hashed apart.");
+        .with_help("Splits each transfer into flows that are hashed separately.");
 }
 
 /// Adds the fields that say when the pattern at `index` starts, and how it shares the links.
@@ -191,8 +191,8 @@ fn add_scheduling(fields: &mut PatternFields, pattern: &TrafficPattern, index: u
             |pattern| &mut pattern.weight,
         )
         .with_help(
-            "Gives it a traffic class of its own. \
-             Classes share a full link by weight, and the shared class weighs 1.",
+            "Gives it a traffic class of its own. Classes share a full link by weight, and the \
+             shared class has a weight of 1.",
         );
 
     fields.optional("Rate limit", "None", parse::byte_rate, |pattern| {

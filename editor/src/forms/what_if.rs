@@ -76,11 +76,11 @@ pub(super) fn add_sampling_fields<'a>(form: &mut FormBuilder<'a>, project: &'a P
 
     let populations = FailurePopulation::ALL.map(|population| (population, population.label()));
     fields
-        .choice("Among", populations, |sampling| &mut sampling.among)
-        .with_help("Each is as likely to be drawn as any other.");
+        .choice("Participants", populations, |sampling| &mut sampling.among)
+        .with_help("Each part is equally likely to fail.");
 
     fields.required(
-        "Draws",
+        "Trials",
         sampling.samples,
         count_up_to(MAX_DRAWS),
         |sampling| &mut sampling.samples,
@@ -90,7 +90,7 @@ pub(super) fn add_sampling_fields<'a>(form: &mut FormBuilder<'a>, project: &'a P
         .required("Seed", sampling.seed, count_up_to(u32::MAX), |sampling| {
             &mut sampling.seed
         })
-        .with_help("The same seed gives the same draws.");
+        .with_help("The same seed gives the same trials.");
 }
 
 /// Adds the variable of a sweep and its range.
@@ -141,7 +141,7 @@ pub(super) fn add_target_fields<'a>(form: &mut FormBuilder<'a>, project: &'a Pro
             Edit::SetWorkload(Box::new(workload))
         });
         workload_fields
-            .optional("Checkpoint within", ANY, parse::seconds, |workload| {
+            .optional("Max checkpoint time", ANY, parse::seconds, |workload| {
                 &mut workload.checkpoint_seconds
             })
             .with_help("The workload's target, which sizes automatic storage too.");
@@ -161,7 +161,7 @@ fn add_job_targets(fields: &mut TargetFields, targets: &DesignTargets) {
         .optional_formatted("Throughput loss", shown, ANY, parse_loss, |targets| {
             &mut targets.throughput_loss
         })
-        .with_help("The share of the best network's tokens a second that the job may lose.");
+        .with_help("The share of the best network's tokens per second that the job may lose.");
 
     let orders = [
         (SearchOrder::Cost, "Cost"),
@@ -201,7 +201,7 @@ fn add_network_targets(fields: &mut TargetFields) {
         );
 
     fields
-        .optional("Compute ratio", ANY, parse::ratio, |targets| {
+        .optional("Max oversubscription", ANY, parse::ratio, |targets| {
             &mut targets.oversubscription
         })
         .with_help("The highest oversubscription that the compute fabric may have.");

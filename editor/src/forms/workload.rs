@@ -162,17 +162,19 @@ fn add_checkpoints<'a>(fields: &mut WorkloadFields<'_, 'a>, workload: &'a Worklo
     add_size_or_model(fields.form, workload);
     add_checkpoint_target(fields);
 
-    let modes = [(false, "Synchronously"), (true, "In the background")];
+    let modes = [(false, "Synchronous"), (true, "Asynchronous")];
     fields
-        .choice("Written", modes, |workload| &mut workload.asynchronous)
+        .choice("Checkpoint mode", modes, |workload| {
+            &mut workload.asynchronous
+        })
         .with_help(
-            "In the background, GPUs wait only for a copy to host memory, \
-         and reads go on during the write.",
+            "When asynchronous, GPUs wait only for a copy to host memory, and reads go on during \
+             the write.",
         );
 
     fields.form.is_advanced = true;
     fields
-        .optional("Interval", "Daly's best", parse::seconds, |workload| {
+        .optional("Interval", "Optimal (Daly)", parse::seconds, |workload| {
             &mut workload.checkpoint_interval_seconds
         })
         .with_help("Computing time between checkpoints, such as 30 min.");
@@ -209,7 +211,7 @@ fn add_cost_of_failures(fields: &mut WorkloadFields, workload: &Workload) {
     fields
         .optional(
             "Time between failures",
-            "From the parts",
+            "From failure rates",
             parse::seconds,
             |workload| &mut workload.mtbf_seconds,
         )
@@ -231,7 +233,7 @@ fn add_cost_of_failures(fields: &mut WorkloadFields, workload: &Workload) {
 
     fields
         .required(
-            "A GPU hour",
+            "Cost per GPU hour",
             Money(workload.gpu_hour_dollars).format_exact("USD"),
             |text| parse::money(text, "USD").map(|price| price.0),
             |workload| &mut workload.gpu_hour_dollars,
@@ -262,13 +264,13 @@ fn add_traffic<'a>(fields: &mut WorkloadFields<'_, 'a>, workload: &'a Workload) 
     add_write_rates(fields);
 
     fields
-        .optional("First read", "None", parse::bytes, |workload| {
+        .optional("First read size", "None", parse::bytes, |workload| {
             &mut workload.batch_bytes
         })
         .with_help("What a GPU reads before it can start: a batch, or one request's context.");
     fields
         .required(
-            "Reads in turn",
+            "Dependent reads",
             workload.dependent_reads,
             count_up_to(MAX_DEPENDENT_READS),
             |workload| &mut workload.dependent_reads,
@@ -298,15 +300,15 @@ fn add_read_rate<'a>(form: &mut FormBuilder<'a>, workload: &'a Workload) {
         },
     )
     .with_help(
-        "Before any cache, such as 1 GB/s. \
-         Left empty, it is the samples a second times their size.",
+        "Before any cache, such as 1 GB/s. Left empty, it is the samples per second times their \
+         size.",
     );
 }
 
 /// Adds a GPU's samples per second. Setting them clears the read rate, which then follows.
 fn add_sample_rate<'a>(form: &mut FormBuilder<'a>, workload: &'a Workload) {
     form.optional(
-        "Samples a second",
+        "Samples per second",
         workload.samples_per_second_per_gpu.map(format_significant),
         "None",
         parse::positive_number,
@@ -356,7 +358,7 @@ fn add_data(fields: &mut WorkloadFields, workload: &Workload) {
 
     fields.form.is_advanced = true;
     let tiers = [(true, "On flash"), (false, "In the object tier")];
-    fields.choice("Warm data is", tiers, |workload| {
+    fields.choice("Warm data tier", tiers, |workload| {
         &mut workload.warm_on_flash
     });
 
@@ -373,7 +375,7 @@ fn add_data(fields: &mut WorkloadFields, workload: &Workload) {
         );
 
     fields.required(
-        "Years of service",
+        "Service life in years",
         workload.service_years,
         count_up_to(MAX_SERVICE_YEARS),
         |workload| &mut workload.service_years,
@@ -384,7 +386,7 @@ fn add_data(fields: &mut WorkloadFields, workload: &Workload) {
 fn add_caches(fields: &mut WorkloadFields, workload: &Workload) {
     let can_derive_ratio = workload.local_cache_bytes.is_some() && workload.hot_bytes.is_some();
     let placeholder = if can_derive_ratio {
-        "From the NVMe"
+        "From local NVMe size"
     } else {
         "None"
     };
@@ -430,7 +432,7 @@ fn add_targets<'a>(fields: &mut WorkloadFields<'_, 'a>, workload: &'a Workload) 
     fields
         .form
         .optional(
-            "Failed nodes",
+            "Node failures tolerated",
             unless_zero(workload.failures),
             "None",
             |text| parse_count_or_zero(text, MAX_FAILED_NODES),
@@ -449,22 +451,22 @@ fn add_targets<'a>(fields: &mut WorkloadFields<'_, 'a>, workload: &'a Workload) 
         &mut workload.p95_seconds
     });
     fields
-        .required(
-            "Size of a read",
-            workload.io_bytes,
-            parse::bytes,
-            |workload| &mut workload.io_bytes,
-        )
+        .required("Read size", workload.io_bytes, parse::bytes, |workload| {
+            &mut workload.io_bytes
+        })
         .with_help("The read that latency is estimated for.");
 
     fields
-        .optional("One server reads", "None", parse::byte_rate, |workload| {
+        .optional("Single-server read", "None", parse::byte_rate, |workload| {
             &mut workload.server_read_bytes_per_second
         })
         .with_help("The throughput that a single server must reach.");
-    fields.optional("One server writes", "None", parse::byte_rate, |workload| {
-        &mut workload.server_write_bytes_per_second
-    });
+    fields.optional(
+        "Single-server write",
+        "None",
+        parse::byte_rate,
+        |workload| &mut workload.server_write_bytes_per_second,
+    );
 }
 
 /// Starts fields that each edit one member of a workload.

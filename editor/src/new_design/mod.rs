@@ -155,7 +155,7 @@ impl WizardAnswers {
             Question::Switches => self.family_choices(),
             Question::SideNetworks => vec![
                 Choice::new(CONVERGED_ID, "One converged fabric"),
-                Choice::new(SPLIT_ID, "Split fabrics"),
+                Choice::new(SPLIT_ID, "Separate fabrics"),
             ],
             Question::Storage => self.storage_choices(),
         }
@@ -311,7 +311,7 @@ impl WizardAnswers {
     /// Lists the wizard's own choice of a model, and then the published ones.
     fn language_model_choices(&self) -> Vec<Choice> {
         let size = fitting_model_size(self.copy_memory(), self.workload_purpose());
-        let default_name = format!("Choose for me: {}, dense", format_parameter_count(size));
+        let default_name = format!("Automatic: {}, dense", format_parameter_count(size));
         let mut choices = vec![Choice::new("", &default_name)];
 
         for preset in self.catalog().model_presets() {
@@ -341,7 +341,7 @@ impl WizardAnswers {
         let catalog = self.catalog();
         let family = catalog.family(&self.switches);
 
-        let mut choices = vec![Choice::new("", "Choose for me")];
+        let mut choices = vec![Choice::new("", "Automatic")];
         for model in catalog.models() {
             if model.kind == DeviceKind::Storage && model.has_ports(Role::Storage) {
                 let connects =

@@ -167,7 +167,7 @@ fn an_edited_model_keeps_its_price_and_is_then_priced_apart_from_the_design_it_w
     let original = with_custom_leaf("sn5600");
     let private = type_price(&original, &Prices::default(), "own-1", "1,000");
 
-    let copy = set(&original, custom_leaf(), "Data cages", "32");
+    let copy = set(&original, custom_leaf(), "Data ports", "32");
     let private = follow_edit(
         &private,
         &original,
@@ -248,7 +248,7 @@ fn a_new_currency_converts_the_prices_of_other_designs_models() {
 #[test]
 fn a_released_price_goes_to_the_only_model_with_its_id() {
     let project = with_custom_leaf("sn4700");
-    let before_an_edit = set(&project, custom_leaf(), "Data cages", "16");
+    let before_an_edit = set(&project, custom_leaf(), "Data ports", "16");
     let deleted_since = with_custom_leaf("sn5600");
     let came_with_prices = Project {
         prices: Some(Prices::default()),

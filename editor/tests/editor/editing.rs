@@ -215,7 +215,7 @@ fn top_of_rack_gives_each_rack_a_leaf() {
     let project = example();
     let leaves = Selection::Groups(vec![group(&project, "Rail leaf (Compute fabric)")]);
     let project = set(
-        &set(&project, &leaves, "Hosts attach", "Top of rack"),
+        &set(&project, &leaves, "Host attachment", "Top of rack"),
         &leaves,
         "Hosts per rack",
         "4",
@@ -230,7 +230,7 @@ fn a_custom_switch_is_sized_like_any_other() {
     let project = set(
         &apply(&example(), &add).unwrap(),
         &Selection::Model(id),
-        "Data cages",
+        "Data ports",
         "32",
     );
     let leaves = Selection::Groups(vec![group(&project, "Rail leaf (Compute fabric)")]);

@@ -73,7 +73,7 @@ fn figure(project: &Project, key: &str) -> JobFigure {
 #[test]
 fn every_field_of_a_job_takes_back_what_it_shows() {
     let preset = set(&example(), &MODEL, "Language model", "DeepSeek-V3");
-    let own_shape = set(&preset, &MODEL, "Language model", "Your own shape");
+    let own_shape = set(&preset, &MODEL, "Language model", "Custom architecture");
     let service = set(&preset, &MODEL, "Purpose", "Inference");
 
     for project in [example(), own_shape, service] {
@@ -88,7 +88,7 @@ fn every_field_of_a_job_takes_back_what_it_shows() {
 
 #[test]
 fn an_empty_setting_of_a_job_shows_what_was_chosen() {
-    let project = set(&example(), &LAYOUT, "Tensor", "8");
+    let project = set(&example(), &LAYOUT, "Tensor parallel", "8");
     let job = job_performance(&project, &analyse(&project), &Scenario::default()).unwrap();
     let JobDetail::Training(training) = &job.detail else {
         panic!("the example trains")
@@ -101,10 +101,10 @@ fn an_empty_setting_of_a_job_shows_what_was_chosen() {
         &LAYOUT,
     );
     let find = |label: &str| shown.iter().find(|field| field.label == label).unwrap();
-    assert_eq!(find("Tensor").value, "8");
-    assert_eq!(find("Pipeline").value, "");
+    assert_eq!(find("Tensor parallel").value, "8");
+    assert_eq!(find("Pipeline parallel").value, "");
     assert_eq!(
-        find("Pipeline").placeholder,
+        find("Pipeline parallel").placeholder,
         format!("Auto ({})", training.layout.pipeline)
     );
 
@@ -136,7 +136,7 @@ fn a_job_has_one_model_size() {
 
 #[test]
 fn one_field_of_a_job_adds_or_removes_the_experts() {
-    let dense = set(&example(), &MODEL, "Language model", "Your own shape");
+    let dense = set(&example(), &MODEL, "Language model", "Custom architecture");
     let sparse = set(&dense, &MODEL, "Experts", "8");
     let shape = sparse.workload.model_shape();
 
@@ -185,10 +185,10 @@ fn a_rival_network_of_a_job_is_added_once() {
 
 #[test]
 fn the_layout_of_a_job_can_be_handed_back() {
-    let project = set(&example(), &LOAD, "Sequence", "4096");
+    let project = set(&example(), &LOAD, "Sequence length", "4096");
     assert_eq!(automatic_layout(&project.workload), None);
 
-    let pinned = set(&project, &LAYOUT, "Pipeline", "1000");
+    let pinned = set(&project, &LAYOUT, "Pipeline parallel", "1000");
     let fix = automatic_layout(&pinned.workload).unwrap();
     assert_eq!(apply(&pinned, &fix.edit).unwrap(), project);
 }
@@ -206,7 +206,7 @@ fn a_job_on_a_custom_server_is_given_a_chip() {
     assert_eq!(group_without_chip(&project), None);
     assert_eq!(group_without_chip(&custom), Some(servers));
 
-    let chosen = set(&custom, &Selection::Model(id).into(), "Chip", "H200");
+    let chosen = set(&custom, &Selection::Model(id).into(), "GPU type", "H200");
     assert_eq!(group_without_chip(&chosen), None);
 }
 
@@ -294,12 +294,12 @@ fn the_large_figures_of_a_job_are_derived_from_their_inputs() {
 
     // 32 × 0.108 × 30 ÷ 365 = 0.284.
     let interruptions = working("interruptions_per_month");
-    assert!(interruptions.contains("32 GPUs × 0.108 a year × 30 ÷ 365 = 0.284"));
+    assert!(interruptions.contains("32 GPUs × 0.108 per year × 30 ÷ 365 = 0.284"));
 
     let cost = working("cost_per_billion_tokens");
     for words in [
         "of servers +",
-        "$0.12 a kWh",
+        "$0.12 per kWh",
         "goodput × 5 years",
         "billion tokens =",
     ] {
@@ -319,7 +319,7 @@ fn a_job_on_unpriced_servers_says_where_to_enter_the_price() {
 
 #[test]
 fn the_errors_of_a_job_name_no_keys_of_a_file() {
-    let own_shape = set(&example(), &MODEL, "Language model", "Your own shape");
+    let own_shape = set(&example(), &MODEL, "Language model", "Custom architecture");
     let sparse = set(&own_shape, &MODEL, "Experts", "8");
 
     let mut refusals = 0;

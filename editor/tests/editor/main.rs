@@ -19,6 +19,7 @@ mod pricing;
 mod revisions;
 mod scenarios;
 mod storage;
+mod vocabulary;
 mod what_if;
 
 use closplan_core::design::{GroupId, Project};

@@ -107,11 +107,11 @@ fn diverged_copies() -> Browser {
     let mut browser = Browser::with(vec![customised(), customised()]);
 
     // The cages are typed once, so that typing 64 again restores the model exactly.
-    browser.enter_in_model(0, "Data cages", "64");
+    browser.enter_in_model(0, "Data ports", "64");
     browser.enter_in_model(0, CUSTOM_PRICE_LABEL, "1,000");
     browser.designs[1] = browser.designs[0].clone();
 
-    browser.enter_in_model(1, "Data cages", "128");
+    browser.enter_in_model(1, "Data ports", "128");
     browser.enter_in_model(1, CUSTOM_PRICE_LABEL, "3,000");
     browser
 }
@@ -119,7 +119,7 @@ fn diverged_copies() -> Browser {
 #[test]
 fn a_copy_that_is_edited_back_leaves_the_originals_price_alone() {
     let mut browser = diverged_copies();
-    browser.enter_in_model(1, "Data cages", "64");
+    browser.enter_in_model(1, "Data ports", "64");
 
     assert_eq!(browser.model_price(0), Some(1000.0));
     assert_eq!(browser.model_price(1), Some(3000.0));
@@ -130,7 +130,7 @@ fn a_model_without_a_price_gets_none_from_an_edit_in_either_design() {
     for (design, cages) in [(0, "128"), (1, "64")] {
         let mut browser = diverged_copies();
         browser.enter_in_model(0, CUSTOM_PRICE_LABEL, "");
-        browser.enter_in_model(design, "Data cages", cages);
+        browser.enter_in_model(design, "Data ports", cages);
 
         assert_eq!(browser.model_price(0), None);
         assert_eq!(browser.model_price(1), Some(3000.0));
@@ -196,7 +196,7 @@ fn a_new_currency_converts_received_prices_without_making_them_the_users() {
 fn a_price_over_a_received_one_follows_an_edit_of_the_model() {
     let mut browser = Browser::with(vec![received(customised(), dollars(&[("own-1", 400.0)]))]);
     browser.enter_in_model(0, CUSTOM_PRICE_LABEL, "300");
-    browser.enter_in_model(0, "Data cages", "128");
+    browser.enter_in_model(0, "Data ports", "128");
 
     assert_eq!(browser.model_price(0), Some(300.0));
 }

@@ -73,7 +73,7 @@ fn progress_rises_in_steps_of_at_least_a_percent() {
 
 #[test]
 fn every_field_takes_back_the_text_that_it_shows() {
-    let start = set(&example(), FormTopic::Scenario, "Packets lost", "0.01%");
+    let start = set(&example(), FormTopic::Scenario, "Packet loss", "0.01%");
     let start = apply(&start, &add_failure(&start)).unwrap();
 
     for kind in TrafficKind::ALL {
@@ -107,7 +107,7 @@ fn flows_are_typed_as_a_list_and_a_bad_one_is_named() {
         &example(),
         FormTopic::Scenario,
         "Start from",
-        "Your own flows",
+        "Custom flows",
     );
     let typed = set(
         &project,

@@ -70,7 +70,7 @@ fn a_read_rate_and_samples_replace_each_other() {
     let samples = set(
         &set(&example(), &traffic, "Read rate", "1 GB/s"),
         &traffic,
-        "Samples a second",
+        "Samples per second",
         "2,000",
     );
     // 512 × 2 GB/s ÷ 71 = 14.4, and then 512 × 3 ÷ 71 = 21.6.

@@ -156,7 +156,7 @@ fn every_setting_takes_back_the_text_that_it_shows_and_is_saved() {
         ("Budget", "$2.5M"),
         ("Power limit", "700 kW"),
         ("Bus bandwidth", "300 GB/s"),
-        ("Compute ratio", "3:2"),
+        ("Max oversubscription", "3:2"),
     ] {
         start = set(&start, FormTopic::Targets, label, text);
     }
@@ -180,7 +180,7 @@ fn every_setting_takes_back_the_text_that_it_shows_and_is_saved() {
             let shown = fields(&project, &DesignFigures::default(), &topic);
             for field in &shown {
                 let again = set(&project, topic.clone(), &field.label, &field.value);
-                let is_reset = ["Vary", "What"].contains(&&field.label[..]);
+                let is_reset = ["Vary", "Component"].contains(&&field.label[..]);
                 assert!(
                     is_reset || fields(&again, &DesignFigures::default(), &topic) == shown,
                     "{}",
@@ -303,19 +303,19 @@ fn no_gesture_fails_the_same_switch_twice() {
     );
     assert!(error.message.contains("Failure 1"), "{error}");
 
-    let elsewhere = set(&two, FormTopic::Failure(1), "What", "GPU servers");
+    let elsewhere = set(&two, FormTopic::Failure(1), "Component", "GPU servers");
     assert_eq!(
         numbers(&set(
             &elsewhere,
             FormTopic::Failure(1),
-            "What",
+            "Component",
             "Spine (Storage fabric)"
         )),
         [1, 2]
     );
 
     // Failing a slowed switch takes it down.
-    let slowed = set(&two, FormTopic::Failure(0), "Speed left", "50%");
+    let slowed = set(&two, FormTopic::Failure(0), "Remaining speed", "50%");
     assert_eq!(
         apply(
             &slowed,
@@ -363,7 +363,12 @@ fn a_design_with_pins_is_plotted_beside_the_curve() {
 
 #[test]
 fn an_earlier_state_keeps_its_nodes_and_takes_todays_measurement() {
-    let earlier = set(&example(), FormTopic::Targets, "Checkpoint within", "15 s");
+    let earlier = set(
+        &example(),
+        FormTopic::Targets,
+        "Max checkpoint time",
+        "15 s",
+    );
     let mut today = earlier.clone();
     let write_bytes_per_second = Some(closplan_core::base::units::ByteRate(10e9));
     let measured = MeasuredPerformance {

@@ -27,7 +27,7 @@ pub fn acceptance_markdown(plan: &AcceptancePlan) -> String {
 
 /// Writes a gate's checks. The last column is left empty for whoever runs them.
 fn check_table(gate: &AcceptanceGate) -> String {
-    let mut table = String::from("| Measure | fio job | Predicted | Passes at | Measured |\n");
+    let mut table = String::from("| Measure | fio job | Predicted | Pass threshold | Measured |\n");
     table += "|---|---|---|---|---|\n";
 
     for check in &gate.checks {

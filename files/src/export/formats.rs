@@ -125,7 +125,7 @@ impl ExportFormat {
             Self::BomCsv => FormatInfo {
                 name: "bom-csv",
                 title: "Bill of materials",
-                description: "CSV, one row a part.",
+                description: "CSV, one row per part.",
                 suffix: "-bom.csv",
                 media_type: "text/csv",
                 can_hold_prices: true,
@@ -134,7 +134,7 @@ impl ExportFormat {
             Self::CablesCsv => FormatInfo {
                 name: "cables-csv",
                 title: "Cable schedule",
-                description: "CSV, one row a link.",
+                description: "CSV, one row per link.",
                 suffix: "-cables.csv",
                 media_type: "text/csv",
                 can_hold_prices: false,
@@ -161,7 +161,7 @@ impl ExportFormat {
             Self::Slurm => FormatInfo {
                 name: "slurm",
                 title: "Slurm",
-                description: "A topology.conf of stripes and pods.",
+                description: "A topology.conf of scalable units and pods.",
                 suffix: "-topology.conf",
                 media_type: "text/plain",
                 can_hold_prices: false,

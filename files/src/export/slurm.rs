@@ -10,11 +10,8 @@ use closplan_core::pipeline::wire::{DeviceId, DeviceNumbering, Link};
 
 use crate::export::wired_design::WiredDesign;
 
-const HEADER_COMMENT: &str = "\
-# For TopologyPlugin=topology/tree with SelectType=select/cons_tres. \
-Slurm ignores this file where topology.yaml exists.
-# A stripe is the GPU servers that share leaves. \
-Spines are not listed one by one, since that slows scheduling.
+const HEADER_COMMENT: &str = "# For TopologyPlugin=topology/tree with SelectType=select/cons_tres. Slurm ignores this file where topology.yaml exists.
+# Each stripeN is a scalable unit: the GPU servers that share leaves. Spines are not listed one by one, since that slows scheduling.
 ";
 
 /// The levels of the tree from the bottom up, each with the highest tier whose links join it.

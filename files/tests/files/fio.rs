@@ -273,7 +273,7 @@ fn anything_else_is_rejected_with_its_cause() {
         (
             "job: (groupid=0, jobs=1): err= 0: pid=7\n  read: IOPS=12k".to_owned(),
             ErrorCode::Syntax,
-            "output for people",
+            "plain-text output",
         ),
         (
             "3;fio-3.33;job;0;0;1024".to_owned(),

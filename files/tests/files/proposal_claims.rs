@@ -77,7 +77,7 @@ fn a_gate_passes_a_healthy_cluster_whose_flows_hash_badly() {
     let unlucky = gigabytes(predicted.split_once(", or ").expect(predicted).1);
     let mark = gigabytes(after(
         &proposal,
-        &["Compute, with every GPU", "with unlucky hashing"],
+        &["Compute, with every GPU", "with worst-case hash collisions"],
     ));
 
     assert!(
@@ -91,7 +91,7 @@ fn headroom_is_named_in_the_storage_load_and_listed_by_port_speed() {
     let project = plan(json!({"servers": [{"model": "dgx-h100", "count": 8}]}));
     let proposal = words(&project);
 
-    assert!(proposal.contains("|Demand with 30% headroom, over supply|"));
+    assert!(proposal.contains("|Utilisation, with 30% headroom|"));
     assert!(proposal.contains(" kB at 400G, "));
     assert!(!proposal.contains(" m; "), "{proposal}");
 }
@@ -128,7 +128,7 @@ fn the_longest_cable_run_counts_a_stated_length() {
 fn a_proposal_in_euros_has_no_dollars() {
     let mut project = example();
     project.options.push(project.design().clone());
-    let lost = |project: &Project| after(&words(project), &["Their cost"]).to_owned();
+    let lost = |project: &Project| after(&words(project), &["Cost of lost GPU hours"]).to_owned();
     let in_dollars = lost(&project);
 
     // Twice the dollars at half a euro each are the same number.

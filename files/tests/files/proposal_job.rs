@@ -40,10 +40,10 @@ fn a_training_job_has_its_figures_and_a_cost_only_beside_prices() {
     for words in [
         "modelled, not measured",
         "training Llama 3.1 8B on 16 × H200",
-        &format!("Tokens a second</dt><dd>{rate}<"),
+        &format!("Tokens per second</dt><dd>{rate}<"),
         "One step",
         "Tensor parallel",
-        "Interruptions a month",
+        "Interruptions per month",
     ] {
         assert!(unpriced.contains(words), "{words}");
     }
@@ -57,8 +57,8 @@ fn a_service_has_its_latencies_and_no_checkpoints() {
     let chapter = chapter(&project, false).unwrap();
 
     assert!(chapter.contains("serving Llama 3.1 70B"));
-    assert!(chapter.contains("First token") && chapter.contains("One request"));
-    assert!(chapter.contains("KV cache of a token"));
+    assert!(chapter.contains("Time to first token") && chapter.contains("One request"));
+    assert!(chapter.contains("KV cache per token"));
     assert!(!chapter.to_lowercase().contains("checkpoint"), "{chapter}");
 }
 
@@ -67,7 +67,7 @@ fn a_job_that_cannot_run_gets_no_figures() {
     let too_large = two_servers(&json!({"model": "llama-3-405b"}));
     let warning = chapter(&too_large, false).unwrap();
 
-    assert!(warning.contains("caution") && !warning.contains("Tokens a second"));
+    assert!(warning.contains("caution") && !warning.contains("Tokens per second"));
     assert_eq!(chapter(&two_servers(&json!({})), false), None);
 }
 

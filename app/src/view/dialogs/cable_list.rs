@@ -68,7 +68,7 @@ pub fn content(state: AppState) -> AnyView {
         {error_line(reader.error)}
         <div class="preview" tabindex="0" hidden=has_no_list>{preview}</div>
         <div class="closing" hidden=has_no_list>
-            {text_field("Name", String::new(), "As the file", move |text| name.set(text))}
+            {text_field("Name", String::new(), "Same as the file", move |text| name.set(text))}
             <button type="button" class="primary" disabled=is_unusable on:click=open>
                 "Open as a new design"
             </button>

@@ -117,7 +117,7 @@ impl Questions {
 
         view! {
             {skipped_rows(&network.problems)}
-            {question_table(&["Devices", "Count", "Read as", "Model"], group_rows.collect())}
+            {question_table(&["Devices", "Count", "Device type", "Model"], group_rows.collect())}
             {question_table(&["Links", "Count", "Traffic", "Speed"], link_rows.collect())}
         }
         .into_any()

@@ -90,8 +90,8 @@ fn confirmation(state: AppState, device: ImportedDeviceType) -> AnyView {
         </div>
         <p class="hint">
             {device.supplies}
-            " Breakouts are taken from a similar cage in the catalog, as estimates. \
-             The price and other figures can be set once it is added."
+            " Breakouts are taken from a similar port in the catalog, as estimates. The price and \
+             other figures can be set once it is added."
         </p>
         <div class="preview" tabindex="0">{move || draft.interface_table()}</div>
         {error_line(error)}
@@ -207,12 +207,12 @@ impl DeviceTypeDraft {
             ]);
         }
 
-        question_table(&["Interfaces", "Listed", "Cages", "Use"], rows)
+        question_table(&["Interfaces", "Listed", "Physical ports", "Use"], rows)
     }
 
     /// Asks how many cages the range of interfaces at `index` has.
     fn cages_box(self, index: usize, range: &InterfaceRange) -> AnyView {
-        let label = format!("Cages of {}", range.names);
+        let label = format!("Physical ports of {}", range.names);
         let error_label = label.clone();
 
         let on_input = move |text: String| {

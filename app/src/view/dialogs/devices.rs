@@ -11,11 +11,11 @@ use crate::view::card::faceplate;
 use crate::view::widgets::{button, keyed};
 
 const LINK_COLUMNS: [&str; 6] = [
-    "Cage/link",
+    "Port/link",
     "Lanes",
     "Speed",
-    "Far device",
-    "Its cage/link",
+    "Remote device",
+    "Remote port/link",
     "Fail",
 ];
 

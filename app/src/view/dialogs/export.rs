@@ -79,7 +79,7 @@ impl Exporter {
     fn build_section(self) -> AnyView {
         let set_switch_image = move |text| self.settings.write().switch_image = text;
         let set_host_image = move |text| self.settings.write().host_image = text;
-        let placeholder = "The tool's own";
+        let placeholder = "Closplan file";
 
         let design_file = self.entry(
             Download::DesignFile,
@@ -89,15 +89,15 @@ impl Exporter {
         );
 
         view! {
-            <section aria-label="For the build">
-                <h3>"For the build"</h3>
+            <section aria-label="For deployment">
+                <h3>"For deployment"</h3>
                 <ul class="entries">{self.entries_for(ExportPurpose::Build)}</ul>
                 <details>
                     <summary>"Images for Air and containerlab"</summary>
                     {text_field("Switch image", String::new(), placeholder, set_switch_image)}
                     {text_field("Host image", String::new(), placeholder, set_host_image)}
                 </details>
-                <h3>"To keep"</h3>
+                <h3>"For your records"</h3>
                 <ul class="entries">{design_file}</ul>
             </section>
         }

@@ -217,7 +217,7 @@ impl FioAnswers {
     fn target_field(self, state: AppState) -> AnyView {
         let groups = state.results.storage.read_untracked().groups.clone();
         let group_options = groups.into_iter().map(|group| {
-            let name = format!("What a node of {} can do", group.name);
+            let name = format!("Performance of one node ({})", group.name);
             view! { <option value=group.id.0>{name}</option> }
         });
         let is_demand = self.group_id.get_untracked().is_none();
@@ -231,12 +231,12 @@ impl FioAnswers {
         };
 
         let select = view! {
-            <select name="It shows" on:change=choose>
+            <select name="The run measures" on:change=choose>
                 {group_options.collect_view()}
-                <option value="" selected=is_demand>"What the clients demand"</option>
+                <option value="" selected=is_demand>"Client demand"</option>
             </select>
         };
-        labelled("It shows", select.into_any())
+        labelled("The run measures", select.into_any())
     }
 
     /// Asks how many nodes served the run, or how many GPUs its demand stands for.
@@ -251,7 +251,7 @@ impl FioAnswers {
                 <label>
                     <span>{label}</span>
                     <input
-                        name="Covered"
+                        name="Measured count"
                         autocomplete="off"
                         prop:value=self.count_text
                         on:input=move |event| self.count_text.set(event_target_value(&event))

@@ -19,8 +19,8 @@ pub fn content() -> AnyView {
              Double-click a card to see each device."
         </p>
         <p>
-            "On a card's strip of cages, light ones face hosts, dark ones are uplinks, \
-             outlined ones are reserved and grey ones are free."
+            "On a card's strip of ports, light ones face hosts, dark ones are uplinks, outlined \
+             ones are reserved and grey ones are free."
         </p>
         {figures(shortcuts)}
         <h3>"Terms"</h3>

@@ -100,8 +100,9 @@ fn storage_hint(state: AppState, is_empty: bool) -> &'static str {
     } else if is_empty {
         "Designs appear here once you change them or open a link."
     } else if state.saving.persistence.is_denied() {
-        "This browser has not agreed to keep them. It may delete them when the disk is full, and \
-         Safari does after seven days without a visit. Export all writes them to one file."
+        "This browser has not granted persistent storage. It may delete them when the disk is \
+         full, and Safari does after seven days without a visit. Export all writes them to one \
+         file."
     } else {
         "Clearing the browser's data removes them. Export all writes them to one file."
     }
@@ -126,8 +127,8 @@ fn storage_full_banner(state: AppState, library: Library) -> AnyView {
     view! {
         <p class="banner" id="make-room">
             <span>
-                "Storage is full, so Delete removes a design for good. Use Export all first to \
-                 keep a copy. The browser can take a while to give the room back."
+                "Storage is full, so Delete removes a design permanently. Use Export all first to \
+                 keep a copy. The browser can take a while to free the space."
             </span>
             {buttons}
         </p>

@@ -105,7 +105,7 @@ impl Library {
 
         let to_restore = saved.clone();
         let restore = button("Restore", move || self.restore(&to_restore));
-        let purge = button("Remove for good", move || {
+        let purge = button("Delete permanently", move || {
             saved.purge(&BrowserStore::new());
             self.finish_purge();
         });
@@ -123,7 +123,7 @@ impl Library {
             .into_iter()
             .next()
         {
-            actions.push(button("Open the version before", move || {
+            actions.push(button("Open the previous version", move || {
                 let result = version.open().map(|project| self.state.open_new(project));
                 report(self.error, &result);
             }));
@@ -135,7 +135,7 @@ impl Library {
             browser::download_text(&file_name, &text)
         }));
 
-        actions.push(button("Remove for good", move || {
+        actions.push(button("Delete permanently", move || {
             entry.purge(&BrowserStore::new());
             self.finish_change(Ok(()));
         }));
@@ -147,7 +147,10 @@ impl Library {
     pub fn undo_banner(self) -> Option<AnyView> {
         let deletion = self.last_deletion.get()?;
         let message = match deletion.purged {
-            Some(_) => format!("Removed “{}” for good, to make room.", deletion.saved.name),
+            Some(_) => format!(
+                "Deleted “{}” permanently, to free up storage.",
+                deletion.saved.name
+            ),
             None => format!("Deleted “{}”.", deletion.saved.name),
         };
 

@@ -30,8 +30,8 @@ pub fn content(state: AppState) -> AnyView {
 
     view! {
         <p>
-            "The file that lies beside a model's weights on Hugging Face. \
-             Its dimensions become the job's model."
+            "The config.json published with a model's weights on Hugging Face. The job uses its \
+             dimensions."
         </p>
         <p>{file_input("Model file", ".json", error, import_file)}</p>
         <textarea

@@ -37,7 +37,7 @@ pub fn content(state: AppState) -> AnyView {
     view! {
         <p class="hint">{move || if is_empty() { EMPTY_HINT } else { USE_HINT }}</p>
         <div role="status">{move || undo_banner(state, last_removed)}</div>
-        <ul class="library" aria-label="Kept models">{rows}</ul>
+        <ul class="library" aria-label="Saved models">{rows}</ul>
         <h3>"For colleagues"</h3>
         <p><button type="button" disabled=is_empty on:click=export>"Export models"</button></p>
         <p class="hint">"The file has any list prices, and none of your own prices or discounts."</p>

@@ -21,7 +21,7 @@ pub fn content(state: AppState) -> AnyView {
                 <h3>"From a few answers"</h3>
                 {wizard_form(state, error)}
                 {error_line(error)}
-                <h3>"From nothing"</h3>
+                <h3>"From scratch"</h3>
                 {button("Empty canvas", move || state.open_new(blank_project()))}
                 <p class="hint">
                     "A design that you have changed stays saved in this browser, under Open."

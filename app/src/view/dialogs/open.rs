@@ -37,7 +37,7 @@ pub fn content(state: AppState) -> AnyView {
         <h3>"From a link"</h3>
         {link_form(state, error)}
         {error_line(error)}
-        <h3>"From a network that is built"</h3>
+        <h3>"From an existing network"</h3>
         <p>{button("Import a cable list", open_cable_list_dialog)}</p>
         {library(state)}
     }

@@ -31,8 +31,8 @@ pub fn content(state: AppState) -> AnyView {
 
     view! {
         <p>
-            "A CSV or xlsx file with a part column and a price column. \
-             A part is its id, its maker's number or its name. The file is read in this browser."
+            "A CSV or xlsx file with a part column and a price column. A part is its id, its \
+             vendor part number or its name. The file is read in this browser."
         </p>
         <p>{file_input("Price list", ".csv,.tsv,.txt,.xlsx", error, on_read)}</p>
         <p class="hint" role="status">{move || is_reading.get().then_some("Reading…")}</p>

@@ -72,11 +72,11 @@ fn wiring_section(state: AppState, id: BundleId) -> Option<AnyView> {
         } else {
             format!("{min_links} to {max_links}")
         };
-        rows.push(("Between two switches", range));
+        rows.push(("Links per switch pair", range));
     }
     if let Some((lower_mode, upper_mode)) = figures.modes {
-        rows.push(("Lower cage", mode_text(lower_mode)));
-        rows.push(("Upper cage", mode_text(upper_mode)));
+        rows.push(("Breakout, lower end", mode_text(lower_mode)));
+        rows.push(("Breakout, upper end", mode_text(upper_mode)));
     }
     if figures.reserved > 0 {
         rows.push(("Reserved for growth", format_thousands(figures.reserved)));

@@ -22,7 +22,7 @@ pub fn model_inspector(state: AppState, id: String) -> AnyView {
             .clone();
         Some(Heading {
             title,
-            subtitle: "Your own model. It travels with the design.".to_owned(),
+            subtitle: "Your own model. It is saved with the design.".to_owned(),
         })
     };
 

@@ -42,10 +42,10 @@ pub fn fabric_inspector(state: AppState, id: FabricId) -> AnyView {
 pub fn key_figures(fabric: &Fabric, figures: &FabricFigures) -> AnyView {
     let mut rows = Vec::new();
     if let Some(ratio) = figures.oversubscription {
-        rows.push(("Worst leaf", ratio.to_string()));
+        rows.push(("Leaf oversubscription", ratio.to_string()));
     }
     if let Some(ratio) = figures.spine_oversubscription {
-        rows.push(("Worst spine", ratio.to_string()));
+        rows.push(("Spine oversubscription", ratio.to_string()));
     }
     if !figures.per_gpu.is_empty() {
         rows.push(("Per GPU", per_gpu_text(fabric, figures)));
@@ -59,7 +59,7 @@ pub fn key_figures(fabric: &Fabric, figures: &FabricFigures) -> AnyView {
         }
     }
     rows.insert(0, ("Switches", switch_counts_text(figures)));
-    rows.push(("Free cages", format_thousands(figures.free_cages)));
+    rows.push(("Free ports", format_thousands(figures.free_cages)));
 
     figure_list(rows)
 }
@@ -96,11 +96,11 @@ fn figure_sections(state: AppState, id: FabricId) -> Option<AnyView> {
         {tenant_section(fabric)}
         {oversubscription_section(project.design(), &summary.figures, id)}
         <p class="hint">
-            "Bisection is what half of the hosts can send to the other half, one way, \
+            "Bisection is the bandwidth from one half of the hosts to the other half, one way, \
              across the spines if there are any. "
-            "The figure per GPU is for the group that gets the least, when every GPU sends \
-             through the top tier. "
-            "Payload is what headers leave of a 4 KiB packet."
+            "The figure per GPU is the lowest of any server group, when every GPU sends through \
+             the top tier. "
+            "Payload is the share of a 4 KiB packet that is data rather than headers."
         </p>
     };
     Some(sections.into_any())
@@ -156,7 +156,7 @@ fn link_figures(fabric: &Fabric, figures: &FabricFigures) -> AnyView {
 
     rows.push(("Host bandwidth", figures.host_bandwidth.to_string()));
     if let Some(bandwidth) = figures.per_gpu(fabric.role) {
-        rows.push(("At each GPU's ports", bandwidth.at_ports.to_string()));
+        rows.push(("NIC bandwidth per GPU", bandwidth.at_ports.to_string()));
     }
     if figures.links.leaf_spine > 0 {
         let percent = uplink_payload_share(fabric) * 100.0;
@@ -200,12 +200,15 @@ fn oversubscription_section(
         {
             let down = group_figures.down.bandwidth();
             let up = group_figures.up.bandwidth();
-            rows.push((group.name.clone(), format!("{down} ÷ {up} = {ratio}")));
+            rows.push((group.name.clone(), format!("{down} ÷ {up}: {ratio}")));
         }
     }
 
     if rows.is_empty() {
         return None;
     }
-    Some(section("Down ÷ up, on the worst switch", figures(rows)))
+    Some(section(
+        "Highest oversubscription (downlink ÷ uplink)",
+        figures(rows),
+    ))
 }

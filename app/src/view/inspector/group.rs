@@ -154,11 +154,11 @@ impl InspectedGroup {
 
         let mut rows = Vec::new();
         if self.is_switch {
-            rows.push(("Down", figures.down.label_with_bandwidth()));
+            rows.push(("Downlinks", figures.down.label_with_bandwidth()));
 
             // A leaf always shows its uplinks. A higher switch with none is the fabric's top.
             if tier == Some(Tier::Leaf) || figures.up.link_count() > 0 {
-                rows.push(("Up", figures.up.label_with_bandwidth()));
+                rows.push(("Uplinks", figures.up.label_with_bandwidth()));
             }
         } else {
             rows.push(("Links", figures.up.label_with_bandwidth()));
@@ -170,7 +170,7 @@ impl InspectedGroup {
 
         let cages = &figures.faceplate;
         let free_count = cages.iter().filter(|cage| **cage == CageUse::Free).count();
-        rows.push(("Free cages", format!("{free_count} of {}", cages.len())));
+        rows.push(("Free ports", format!("{free_count} of {}", cages.len())));
 
         Some(section(
             format!("Each {}", self.singular()),

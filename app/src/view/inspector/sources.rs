@@ -60,7 +60,7 @@ fn cage_rows(model: &Model) -> Vec<AnyView> {
             bank.form.label(),
             modes.join(", ")
         );
-        rows.push(figure_row("Cages", &bank.cages, value));
+        rows.push(figure_row("Physical ports", &bank.cages, value));
     }
 
     rows
@@ -77,12 +77,12 @@ fn specification_rows(model: &Model) -> Vec<AnyView> {
         optional_row("Latency", switching.latency_seconds.as_ref()),
         optional_row("Read", storage.read_bytes_per_second.as_ref()),
         optional_row("Write", storage.write_bytes_per_second.as_ref()),
-        optional_row("Small reads", storage.iops.as_ref()),
+        optional_row("Random read IOPS", storage.iops.as_ref()),
         optional_row("Raw capacity", storage.raw_bytes.as_ref()),
         optional_row("Usable capacity", storage.usable_bytes.as_ref()),
         optional_row("Drives", storage.drives.as_ref()),
         optional_row("DWPD", storage.dwpd.as_ref()),
-        optional_row("Fewest nodes", storage.minimum_nodes.as_ref()),
+        optional_row("Minimum nodes", storage.minimum_nodes.as_ref()),
         optional_row("Rack units", model.rack_units.as_ref()),
         optional_row("Typical power", model.typical_watts.as_ref()),
         optional_row("Maximum power", model.maximum_watts.as_ref()),

@@ -87,7 +87,7 @@ fn chart_and_table(table: &BusBandwidthTable) -> AnyView {
             <span class="grade">"modelled"</span> " " {scope} {describe_collective_accuracy()}
         </p>
         {chart("Bus bandwidth against message size", Chart::bus_bandwidth(table))}
-        <div class="sizes" role="group" aria-label="As nccl-tests prints it" tabindex="0">
+        <div class="sizes" role="group" aria-label="In nccl-tests format" tabindex="0">
             <table>
                 <thead>
                     <tr>

@@ -24,7 +24,7 @@ pub fn constants(state: AppState) -> AnyView {
 
     view! {
         <details class="constants" on:toggle=follow_toggle>
-            <summary>"Constants of the model" {changed_count}</summary>
+            <summary>"Model constants" {changed_count}</summary>
             {move || is_open.get().then(|| constant_groups(state))}
         </details>
     }

@@ -28,7 +28,7 @@ pub fn interruptions_panel(state: AppState) -> AnyView {
 
     view! {
         <section class="panel causes" aria-label="Interruptions by cause">
-            <h2>"Interruptions a month, by cause"</h2>
+            <h2>"Interruptions per month, by cause"</h2>
             <p class="summary">{verdict}</p>
             {rows}
         </section>

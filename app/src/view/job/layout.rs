@@ -54,7 +54,7 @@ fn memory_meter(training: &TrainingFigures) -> AnyView {
 
     view! {
         <div class="memory binding" class:over={memory_share > 1.0}>
-            <span>"HBM of the fullest GPU"</span>
+            <span>"Peak HBM use per GPU"</span>
             <b class="value">{memory}</b>
             {meter(move || memory_share)}
         </div>

@@ -70,7 +70,7 @@ fn error_row(state: AppState, error: InputError) -> AnyView {
     }
 
     let way_out = if let Some(group) = group_without_chip(&project) {
-        button("Choose the chip", move || state.customise(group))
+        button("Choose the GPU type", move || state.customise(group))
     } else if let Some(fix) = automatic_layout(&project.workload) {
         fix_button(state, fix, &[WorkerJob::Performance])
     } else {

@@ -25,7 +25,7 @@ pub fn settings(state: AppState) -> AnyView {
         <aside class="inspector" aria-label="Job settings">
             <header>
                 <h2>"Job"</h2>
-                <p class="subtitle">"What is left empty is chosen for you."</p>
+                <p class="subtitle">"Empty fields are chosen automatically."</p>
             </header>
             {form(state, FormTopic::Job(JobSection::Model))}
             {model_summary(state)}

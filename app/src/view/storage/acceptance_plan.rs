@@ -99,7 +99,7 @@ fn gate_table(state: AppState, gate: &AcceptanceGate, format: ExportFormat) -> A
                     <th scope="col">"Measure"</th>
                     <th scope="col">"fio job"</th>
                     <th scope="col" class="number">"Predicted"</th>
-                    <th scope="col" class="number">"Passes at"</th>
+                    <th scope="col" class="number">"Pass threshold"</th>
                 </tr>
             </thead>
             <tbody>{rows.collect_view()}</tbody>

@@ -41,7 +41,7 @@ pub fn data_path_panel(state: AppState) -> AnyView {
             <ul class="verdict">{verdict}</ul>
             <div class="heads" hidden=has_no_path aria-hidden="true">
                 <span>"Stage"</span>
-                <span>"Reads: supply, and share needed"</span>
+                <span>"Reads: bandwidth and utilisation"</span>
                 <span>"Writes"</span>
             </div>
             {stages}
@@ -65,7 +65,7 @@ fn stage_row(state: AppState, stage: Memo<StoragePathStage>) -> AnyView {
                 {direction_cell(stage, WRITES, "Writes")}
             </summary>
             {move || steps(&stage.read().working)}
-            {button("Show it", move || state.reveal(Some(stage.get().subject)))}
+            {button("Show in the design", move || state.reveal(Some(stage.get().subject)))}
         </details>
     }
     .into_any()
@@ -88,7 +88,7 @@ fn direction_cell(stage: Memo<StoragePathStage>, direction: usize, name: &'stati
             <span class="unseen">{name}</span>
             <span class="value">{supply}</span>
             <small>
-                {move || is_narrowest().then_some("narrowest ")}
+                {move || is_narrowest().then_some("bottleneck ")}
                 {percentage}
             </small>
             {meter(load)}

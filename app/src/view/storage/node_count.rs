@@ -52,8 +52,8 @@ fn no_storage_notice(state: AppState) -> AnyView {
     view! {
         <h2>"This design has no storage yet"</h2>
         <p>
-            "What the workload needs is below. \
-             Drag storage nodes onto the canvas and wire them, and their count will follow it."
+            "The workload's requirements are below. Drag storage nodes onto the canvas and wire \
+             them, and Closplan sizes their count to match."
         </p>
         <p>{button("Go to the canvas", move || state.reveal(None))}</p>
     }
@@ -94,7 +94,7 @@ fn group_summary(group: Memo<StorageGroupReport>) -> AnyView {
     let sizing_mode = move || {
         let group = group.read();
         let mode = if group.is_auto {
-            "follows the workload"
+            "sized for the workload"
         } else {
             "a fixed count"
         };
@@ -109,7 +109,7 @@ fn group_summary(group: Memo<StorageGroupReport>) -> AnyView {
                 <p class="hint">{sizing_mode}</p>
             </div>
             <div class="needs">
-                <h3>"Nodes needed for each requirement"</h3>
+                <h3>"Nodes needed per requirement"</h3>
                 {requirement_bars(group)}
             </div>
         </div>

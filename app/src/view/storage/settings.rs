@@ -21,7 +21,7 @@ pub fn workload_settings(state: AppState) -> AnyView {
         <aside class="inspector first" aria-label="Workload">
             <header>
                 <h2>"Workload"</h2>
-                <p class="subtitle">"What the customer needs."</p>
+                <p class="subtitle">"The customer's requirements."</p>
             </header>
             {sections}
         </aside>
@@ -46,7 +46,7 @@ pub fn system_settings(state: AppState) -> AnyView {
         <aside class="inspector" aria-label="Storage system">
             <header>
                 <h2>"Storage system"</h2>
-                <p class="subtitle">"What meets it."</p>
+                <p class="subtitle">"The storage that serves the workload."</p>
             </header>
             {groups}
             <section hidden=move || group_ids.read().is_empty()>
@@ -152,7 +152,7 @@ fn measurement_notice(state: AppState, group: Group) -> Option<AnyView> {
     let notice = view! {
         <p class="measured">
             <span>"Measured with " {origin} "."</span>
-            {button("Forget it", forget)}
+            {button("Remove the measurement", forget)}
         </p>
     };
     Some(notice.into_any())

@@ -26,21 +26,22 @@ pub fn dcqcn_panel(
         let index = picker.index.get();
         let Some(port) = detail.read().hot_ports.get(index).and_then(|hop| hop.port) else {
             return hint(
-                "No switch port is both full and shared in this run. An incast gives one.",
+                "No switch port is congested by several flows in this run. Add an incast to see \
+                 one.",
             );
         };
 
         let summary = state.results.summary.read();
         match DcqcnInput::for_port(port, &summary.roce, &scenario.read()) {
             Some(input) => close_up(&input),
-            None => hint("The close-up models DCQCN, which runs only on lossless Ethernet."),
+            None => hint("This detail models DCQCN, which runs only on lossless Ethernet."),
         }
     };
 
     view! {
-        <section class="panel flow-detail" aria-label="Close-up" data-accent="compute" hidden=has_no_run>
+        <section class="panel flow-detail" aria-label="Congested port" data-accent="compute" hidden=has_no_run>
             <header>
-                <h2>"Close-up of a full port, under DCQCN"</h2>
+                <h2>"A congested port under DCQCN"</h2>
                 {picker.view}
             </header>
             {content}
@@ -74,8 +75,8 @@ fn close_up(input: &DcqcnInput) -> AnyView {
             "Flows that start together",
             format_thousands(input.flow_count),
         ),
-        ("Deepest queue", result.peak_queue.to_string()),
-        ("Buffer before pauses", pause_threshold),
+        ("Peak queue depth", result.peak_queue.to_string()),
+        ("PFC pause threshold", pause_threshold),
         ("Packets marked", marked_packets),
         ("Time paused", paused_time),
     ];

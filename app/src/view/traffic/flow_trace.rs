@@ -39,8 +39,9 @@ pub fn trace_panel(detail: Memo<SimulationDetail>) -> AnyView {
 fn hop_table(trace: &FlowTrace) -> AnyView {
     let mut summary = format!("It sends {} in {}.", trace.bytes, trace.seconds);
     if let Some(link) = &trace.paused_by {
-        summary +=
-            &format!(" It is a victim of pauses that spread from {link}, which it does not cross.");
+        summary += &format!(
+            " It is a victim flow: PFC pauses spread to it from {link}, which it does not cross."
+        );
     }
 
     let number_headers = NUMBER_COLUMNS.map(|name| view! { <th class="number">{name}</th> });
@@ -66,7 +67,7 @@ fn hop_table(trace: &FlowTrace) -> AnyView {
 fn hop_row(hop: &ResourceReport) -> AnyView {
     let limit_badge = hop
         .is_limit
-        .then(|| view! { " " <span class="grade">"holds it back"</span> });
+        .then(|| view! { " " <span class="grade">"bottleneck"</span> });
 
     // `format_percent` would give three digits, and a load is shown in whole percent.
     let rounded_peak_load = (hop.peak_load * 100.0).round() / 100.0;

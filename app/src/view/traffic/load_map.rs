@@ -258,7 +258,7 @@ fn histogram(link_counts: [u32; 10]) -> AnyView {
 
     view! {
         <figure class="chart">
-            <figcaption>"Links, by their load"</figcaption>
+            <figcaption>"Links by load"</figcaption>
             <div class="histogram" role="img" aria-label=spoken_titles.join(". ")>{bars}</div>
             <div class="scale" aria-hidden="true">
                 <span>"0"</span>

@@ -93,7 +93,7 @@ fn traffic_panel(state: AppState, role: Role, traffic: &TrafficResult, seed_coun
                     <b>"Bottleneck. "</b>
                     {bottleneck.sentence} " " {bottleneck.cost_sentence}
                 </span>
-                {button("Show it", move || state.reveal(Some(bottleneck.subject)))}
+                {button("Show in the design", move || state.reveal(Some(bottleneck.subject)))}
             </p>
         }
     });
@@ -133,14 +133,14 @@ fn traffic_figures(traffic: &TrafficResult, is_complete: bool, seed_count: u32) 
         rows.push(("Bus bandwidth", rate.to_string()));
     }
     if !is_complete && let Some(time) = traffic.worst_seconds {
-        rows.push(("Slowest flow that runs", time.to_string()));
+        rows.push(("Slowest flow with a path", time.to_string()));
     }
 
     if let Some(time) = traffic.mean_seconds {
-        rows.push(("Mean flow", time.to_string()));
+        rows.push(("Mean flow time", time.to_string()));
     }
     if let Some(rate) = traffic.mean_bytes_per_second {
-        rows.push(("Mean flow's rate", rate.to_string()));
+        rows.push(("Mean flow rate", rate.to_string()));
     }
     if let Some((lowest, highest)) = traffic.spread {
         let seeds = format_count(seed_count, "seed", "seeds");
@@ -156,7 +156,7 @@ fn traffic_figures(traffic: &TrafficResult, is_complete: bool, seed_count: u32) 
 fn traffic_charts(traffic: &TrafficResult) -> AnyView {
     view! {
         <div class="charts">
-            {chart("Time that each part would need on its own", Chart::loads(&traffic.loads))}
+            {chart("Time if each stage were the only limit", Chart::loads(&traffic.loads))}
             {chart("Throughput over time", Chart::throughput(&traffic.throughput))}
             {chart("Flow completion times", Chart::completion(&traffic.completion))}
         </div>

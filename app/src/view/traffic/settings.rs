@@ -97,7 +97,7 @@ pub fn scenario_picker(state: AppState) -> AnyView {
         {form(state, FormTopic::ScenarioName)}
         <div class="buttons naming">
             {button("New scenario", add)}
-            <button type="button" hidden=is_only_scenario on:click=delete>"Delete it"</button>
+            <button type="button" hidden=is_only_scenario on:click=delete>"Delete scenario"</button>
         </div>
     }
     .into_any()

@@ -76,7 +76,7 @@ pub fn candidate_table(
         &[
             "Cost",
             throughput,
-            "A billion tokens",
+            "Cost per billion tokens",
             "Power",
             "Collective",
             "Storage",
@@ -163,7 +163,7 @@ fn starting_design_summary(search: &SearchResult, chosen: &CandidateDesign) -> O
     };
 
     let summary = view! {
-        <h3>"The design as it is"</h3>
+        <h3>"Current design"</h3>
         <p>{format!("It costs {cost}, and {verdict}.")}</p>
         {missed_target_list(&starting_design.misses)}
     };
@@ -188,7 +188,7 @@ fn next_cheaper_summary(search: &SearchResult, chosen_index: usize) -> Option<An
     );
 
     let summary = view! {
-        <h3>"Why the next cheaper one fails"</h3>
+        <h3>"Why the next cheaper design misses"</h3>
         <p>{sentence}</p>
         {missed_target_list(&cheaper.misses)}
     };

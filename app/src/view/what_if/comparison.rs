@@ -109,9 +109,10 @@ fn side_by_side(
 ) -> AnyView {
     let options = &comparison.options;
     let title = if options.len() > 1 {
-        "Side by side, each against the first"
+        "Side by side, with the first option as the baseline"
     } else {
-        "There is one option so far. Under Options, fork it or compare it with an earlier state."
+        "There is one option so far. Under Options, duplicate it or compare it with an earlier \
+         state."
     };
     let open_cells = options
         .iter()
@@ -169,7 +170,7 @@ fn same_rows_button(count: usize, shows_same_rows: RwSignal<bool>) -> Option<Any
 
     let rows = format_count(count as u32, "row that is", "rows that are");
     Some(toggle_button(
-        format!("Show {rows} the same"),
+        format!("Show {rows} identical"),
         move || shows_same_rows.get(),
         move || shows_same_rows.update(|is_shown| *is_shown = !*is_shown),
     ))
@@ -241,7 +242,7 @@ fn fabric_text(option: &ComparedDesign, role: Role) -> String {
         .collect();
 
     if descriptions.is_empty() {
-        return "No fabric of its own".to_owned();
+        return "No dedicated fabric".to_owned();
     }
     descriptions.join("; ")
 }

@@ -107,6 +107,6 @@ pub fn metric_select(
     });
     let choose = move |event: Event| chosen_key.set(Some(event_target_value(&event)));
 
-    view! { <select aria-label="Charted figure" on:change=choose>{options.collect_view()}</select> }
+    view! { <select aria-label="Metric to chart" on:change=choose>{options.collect_view()}</select> }
         .into_any()
 }

@@ -67,8 +67,8 @@ pub fn cables_panel(state: AppState, comparison: &DesignComparison) -> AnyView {
             </header>
             {lists}
             <p class="hint">
-                "A cable stays if the same part joins the same cages. \
-                 It is moved if that part, at that length, is needed elsewhere."
+                "A cable stays if the same part joins the same ports. It is moved if that part, \
+                 at that length, is needed elsewhere."
             </p>
         </section>
     }
@@ -140,7 +140,7 @@ fn cable_change_list(option_name: &str, changes: &CableChanges) -> AnyView {
                 <span class="value">{counts}</span>
             </summary>
             <table hidden=changes.rows.is_empty()>
-                {table_header(&["Action", "Part", "Was", "Becomes"], &[])}
+                {table_header(&["Action", "Part", "Before", "After"], &[])}
                 <tbody>{changes.rows.iter().map(cable_change_row).collect_view()}</tbody>
             </table>
             <p class="hint">{overflow_note}</p>

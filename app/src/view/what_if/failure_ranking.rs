@@ -39,11 +39,11 @@ pub fn page(state: AppState, answer: LatestAnswer) -> QuestionPage {
         {traffic_settings(state)}
         <h3>"How they are ranked"</h3>
         <p class="hint">
-            "Failures are ranked by the GPUs that they halt, then by the tokens a second \
-             that they cost, then by how much longer the worst-hit traffic takes, \
-             then by the bandwidth that is lost. "
-            "Bandwidth left is the lowest share that any fabric keeps of its bisection or host \
-             bandwidth. "
+            "Failures are ranked by the GPUs that they halt, then by the tokens per second that \
+             they cost, then by how much longer the worst-hit traffic takes, then by the \
+             bandwidth that is lost. "
+            "Remaining bandwidth is the lowest share that any fabric keeps of its bisection or \
+             host bandwidth. "
             "Symmetric failures are solved once. \
              The management network is left out."
         </p>
@@ -100,8 +100,8 @@ fn ranking_panel(state: AppState, ranking: &FailureRanking, kind_filter: KindFil
     }
 
     let header = table_header(
-        &["Failure", "Effect, modelled"],
-        &["How many", "Bandwidth left", "Scenario"],
+        &["Failure", "Modelled effect"],
+        &["How many", "Remaining bandwidth", "Scenario"],
     );
     let failures = ranking.failures.clone();
     let rows = move || {

@@ -37,7 +37,7 @@ const QUESTIONS: [(WhatIfQuestion, &str); 5] = [
     (WhatIfQuestion::Break, "What if this fails?"),
     (WhatIfQuestion::Rank, "What is the worst failure?"),
     (WhatIfQuestion::Compare, "A or B?"),
-    (WhatIfQuestion::Sweep, "How does it change?"),
+    (WhatIfQuestion::Sweep, "What if we change a setting?"),
     (WhatIfQuestion::Search, "What should we buy?"),
 ];
 

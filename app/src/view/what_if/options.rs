@@ -74,7 +74,7 @@ pub fn option_list(state: AppState, scope: ComparisonScope) -> AnyView {
 pub fn fork_buttons(state: AppState, scope: ComparisonScope) -> AnyView {
     let title = move || {
         let project = state.project.read();
-        format!("Fork {} as", project.option_name(project.shown))
+        format!("New option from {}", project.option_name(project.shown))
     };
 
     let alternatives = Memo::new(move |_| design_alternatives(&state.results.wiring_inputs.read()));
@@ -89,7 +89,7 @@ pub fn fork_buttons(state: AppState, scope: ComparisonScope) -> AnyView {
 
     view! {
         <h3>{title}</h3>
-        <div class="buttons" role="group" aria-label="Forks">{buttons}</div>
+        <div class="buttons" role="group" aria-label="New options">{buttons}</div>
     }
     .into_any()
 }

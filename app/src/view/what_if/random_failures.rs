@@ -27,7 +27,7 @@ pub fn page(state: AppState, answer: LatestAnswer) -> QuestionPage {
         _ => None,
     };
 
-    let subtitle = "Each draw starts from the design with nothing failed.";
+    let subtitle = "Each trial starts from the design with nothing failed.";
     let settings = view! {
         {settings_heading("Random failures", subtitle)}
         {failure_mode_buttons(state)}
@@ -48,7 +48,7 @@ fn show_draw(state: AppState, answer: LatestAnswer, draw_index: usize) {
         return;
     };
 
-    let name = format!("Draw {}", draw_index + 1);
+    let name = format!("Trial {}", draw_index + 1);
     let failures = &samples.samples[draw_index].failures;
     state.edit_failures(&show_failures(&state.project.get(), &name, failures));
 }
@@ -67,7 +67,7 @@ fn samples_panel(
     };
     let plot = sample_plot(samples, &shown_key).map(|plot| clickable_plot(plot, None, on_click));
 
-    let draws = format_count(samples.samples.len() as u32, "draw", "draws");
+    let draws = format_count(samples.samples.len() as u32, "trial", "trials");
     let verdict = match samples.halting_share() {
         0.0 => format!("No job halts in {draws}."),
         share => format!("A job halts in {} of {draws}.", format_percent(share)),
@@ -81,8 +81,8 @@ fn samples_panel(
             </header>
             {plot}
             <p class="hint">
-                "Each point is a draw, and a cross is one that has no figure. \
-                 Click one to see it before and after."
+                "Each point is a trial, and a cross is a trial with no result. Click one to see \
+                 it before and after."
             </p>
             {quantile_table(samples)}
             {note_list(&samples.notes)}

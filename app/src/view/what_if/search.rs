@@ -175,7 +175,7 @@ fn coverage_text(search: &SearchResult) -> String {
 
     if !search.candidates.is_empty() {
         let modelled_count = format_thousands(search.candidates.len() as u64);
-        text += &format!(" It wired, fitted and modelled the best {modelled_count}.");
+        text += &format!(" It cabled and modelled the best {modelled_count}.");
     }
     text
 }

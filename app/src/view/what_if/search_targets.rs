@@ -32,8 +32,8 @@ pub fn target_settings(state: AppState) -> AnyView {
         <p class="hint">
             "Every pair of leaf and spine for compute and for storage, by rail or block, \
              with or without spines, at 1:1, 2:1 and 3:1, "
-            "with several counts of storage nodes, and the design as it is. \
-             Other fabrics change only to follow the nodes. "
+            "with several counts of storage nodes, and the current design. Other fabrics change \
+             only to follow the nodes. "
             "A throughput loss or a ranking by cost per token adds 4:1 and 8:1, \
              and for a service no compute fabric at all."
         </p>

@@ -31,7 +31,7 @@ pub fn page(state: AppState, answer: LatestAnswer) -> QuestionPage {
         _ => None,
     };
     let settings = view! {
-        {settings_heading("Sweep", "The design is built and run afresh at each value.")}
+        {settings_heading("Sweep", "The design is resized and modelled at each value.")}
         {form(state, FormTopic::Sweep)}
         {traffic_settings(state)}
     };
@@ -84,8 +84,8 @@ fn sweep_panel(
             </header>
             {plot}
             <p class="hint">
-                "Click a point to open it, as a new option or scenario. \
-                 The diamond is the design as it is, and dashed lines are cliffs."
+                "Click a point to open it, as a new option or scenario. The diamond is the \
+                 current design, and dashed lines mark step changes."
             </p>
             {cliff_list(state, curve)}
             {value_list(curve, &shown_key)}
@@ -107,9 +107,9 @@ fn cliff_list(state: AppState, curve: &SweepCurve) -> AnyView {
     let has_none = items.is_empty() && job.is_current.get() && job.status.get() == JobStatus::Done;
 
     view! {
-        <h3>"Cliffs"</h3>
-        <ol class="cliffs" aria-label="Cliffs">{items}</ol>
-        {has_none.then(|| view! { <p class="hint">"There is no cliff in this range."</p> })}
+        <h3>"Step changes"</h3>
+        <ol class="cliffs" aria-label="Step changes">{items}</ol>
+        {has_none.then(|| view! { <p class="hint">"There is no step change in this range."</p> })}
     }
     .into_any()
 }
@@ -134,7 +134,7 @@ fn value_list(curve: &SweepCurve, metric_key: &str) -> AnyView {
 
     view! {
         <details class="values">
-            <summary>"The values"</summary>
+            <summary>"Results by value"</summary>
             <dl class="figures">{rows}</dl>
         </details>
     }

@@ -52,7 +52,7 @@ fn working(tradeoffs: &[TradeoffText]) -> Option<AnyView> {
 
     let details = view! {
         <details class="why">
-            <summary><span class="name">"How this was worked out"</span></summary>
+            <summary><span class="name">"How this was calculated"</span></summary>
             {parts}
         </details>
     };

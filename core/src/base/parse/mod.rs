@@ -115,8 +115,12 @@ pub fn parameters(text: &str) -> Result<f64, InputError> {
     Ok(parameters)
 }
 
-/// Reads an oversubscription ratio, down over up: `3:1`, `4/3`, `2,5`.
+/// Reads an oversubscription ratio, down over up: `3:1`, `4/3`, `2,5`, `non-blocking`.
 pub fn ratio(text: &str) -> Result<Ratio, InputError> {
+    if text.trim().eq_ignore_ascii_case("non-blocking") {
+        return Ok(Ratio::ONE);
+    }
+
     let (down_text, up_text) = text.split_once([':', '/']).unwrap_or((text, "1"));
 
     // Every fault gets the one message below, so the sides need no description.

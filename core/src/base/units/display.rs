@@ -102,10 +102,22 @@ impl fmt::Display for Metres {
 
 impl fmt::Display for Ratio {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // A small ratio takes a third decimal, so that it keeps two significant digits.
-        let decimals = if self.0 < 0.1 { 3 } else { 2 };
+        // Nobody quotes 0.24:1. Spare uplinks make a fabric no faster than 1:1 does.
+        if Self::ONE.exceeds(*self) {
+            return out.write_str("non-blocking");
+        }
 
-        // The form is always n:1. Beside 0.4:1, a half written as 1:2 would look like the larger.
-        write!(out, "{}:1", format_decimals(self.0, decimals))
+        out.write_str(&self.exact())
+    }
+}
+
+impl Ratio {
+    /// Writes the ratio in figures even if it is under 1:1, as a target must be: `3:1` or `1:2`.
+    pub fn exact(self) -> String {
+        if Self::ONE.exceeds(self) {
+            format!("1:{}", format_decimals(1.0 / self.0, 2))
+        } else {
+            format!("{}:1", format_decimals(self.0, 2))
+        }
     }
 }

@@ -179,13 +179,13 @@ fn validate_model_figures(model: &Model) -> Result<(), InputError> {
 
 /// Checks a bank's counts, and that each of its breakout modes fits the cage's lanes.
 fn validate_bank(owner: &str, bank: &PortBank, max_cages: u32) -> Result<(), InputError> {
-    check_count(owner, "cages", Some(bank.cages.value), max_cages)?;
+    check_count(owner, "physical ports", Some(bank.cages.value), max_cages)?;
     check_count(owner, "lanes", Some(bank.lanes), 16)?;
     check_count(owner, "plies", bank.plies, 8)?;
     if let Some(card) = &bank.line_card {
         check_count(
             owner,
-            "cages on a line card",
+            "ports on a line card",
             Some(card.cages),
             MAX_SWITCH_CAGES,
         )?;
@@ -194,7 +194,7 @@ fn validate_bank(owner: &str, bank: &PortBank, max_cages: u32) -> Result<(), Inp
     ensure!(
         (1..=32).contains(&bank.modes.len()),
         OutOfRange,
-        "{owner}: cages need from 1 to 32 modes."
+        "{owner}: a port needs from 1 to 32 breakout modes."
     );
     for mode in &bank.modes {
         let is_in_range = (1..=MAX_SPLIT).contains(&mode.links)
@@ -204,7 +204,7 @@ fn validate_bank(owner: &str, bank: &PortBank, max_cages: u32) -> Result<(), Inp
         ensure!(
             is_in_range && (1..=u64::from(bank.lanes)).contains(&lanes_used),
             Conflict,
-            "{owner}: {mode} does not fit the cage's lanes."
+            "{owner}: {mode} does not fit the port's lanes."
         );
     }
 

@@ -169,7 +169,7 @@ fn validate_switch_settings(
 
     check_count(owner, "homing", settings.homing, MAX_HOMING)?;
     check_count(owner, "hosts per leaf", settings.hosts_per_leaf, MAX_PORTS)?;
-    check_count(owner, "down ports", settings.down_ports, MAX_PORTS)?;
+    check_count(owner, "downlinks", settings.down_ports, MAX_PORTS)?;
     check_count(owner, "uplinks", settings.uplinks, MAX_PORTS)?;
     check_count(owner, "the least count", settings.at_least, MAX_PORTS)?;
     if let RailsPerLeaf::Exactly(rails) = settings.rails_per_leaf {

@@ -52,7 +52,7 @@ fn validate_training_counts(training: &TrainingSettings) -> Result<(), InputErro
     for (key, name, count, max) in [
         (
             "gpus",
-            "the number of GPUs that train",
+            "the number of training GPUs",
             training.gpus,
             100_000_000,
         ),

@@ -68,7 +68,7 @@ fn validate_ranges(shape: &ModelShape) -> Result<(), InputError> {
             Some(shape.layers),
             MAX_LAYERS_OR_HEADS,
         ),
-        ("hidden", "the hidden width", Some(shape.hidden), MAX_WIDTH),
+        ("hidden", "the hidden size", Some(shape.hidden), MAX_WIDTH),
         (
             "heads",
             "the number of attention heads",
@@ -135,7 +135,7 @@ fn validate_ranges(shape: &ModelShape) -> Result<(), InputError> {
 fn validate_experts(shape: &ModelShape) -> Result<(), InputError> {
     if !shape.has_experts() {
         for (key, name, count) in [
-            ("top_k", "a number of experts a token", shape.top_k),
+            ("top_k", "a number of experts per token", shape.top_k),
             ("expert_ffn", "an expert width", shape.expert_ffn),
             (
                 "expert_layers",

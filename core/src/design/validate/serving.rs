@@ -20,10 +20,10 @@ impl ServingSettings {
         check("the prefill GPUs", self.prefill_gpus, 100_000_000)?;
 
         if let Some(rate) = self.requests_per_second {
-            check_positive("The number of requests a second", rate, 1e9)?;
+            check_positive("The number of requests per second", rate, 1e9)?;
         }
         if let Some(time) = self.between_tokens_seconds {
-            check_positive("The time between tokens", time.0, 1e3)?;
+            check_positive("The inter-token latency", time.0, 1e3)?;
         }
         if let Some(time) = self.cache_seconds {
             check_positive("The time for which KV caches are kept", time.0, 1e8)?;

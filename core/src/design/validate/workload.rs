@@ -31,7 +31,7 @@ impl Workload {
             self.read_bytes_per_second_per_gpu.is_none()
                 || self.samples_per_second_per_gpu.is_none(),
             Conflict,
-            "Give a read rate or samples a second, and not both."
+            "Give a read rate or samples per second, and not both."
         );
         Ok(())
     }
@@ -158,7 +158,7 @@ fn non_negative_amounts(workload: &Workload) -> Vec<Amount> {
             1e14,
         ),
         Amount::number(
-            "Samples a second",
+            "Samples per second",
             workload.samples_per_second_per_gpu,
             1e10,
         ),

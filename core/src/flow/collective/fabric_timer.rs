@@ -97,8 +97,8 @@ impl<'a> FabricTimer<'a> {
 
     /// Lists what the user should know of the times that were given so far.
     pub fn notes(&self) -> Vec<String> {
-        let note = "The job has so many flows that they were merged, which leaves out PFC's pauses. \
-                    Under PFC alone, its times are a best case.";
+        let note = "The job has so many flows that they were merged, which leaves out PFC's pauses. With \
+             PFC only, its times are a best case.";
 
         Vec::from_iter(self.has_hidden_pauses.then(|| note.to_owned()))
     }

@@ -203,9 +203,9 @@ fn choose_server_kind<'a>(
     let all_gpus: u32 = totals.iter().map(|total| total.gpus).sum();
     if all_gpus > best.gpus {
         let choice = if has_chip {
-            "has the workload's chip"
+            "has the workload's GPU type"
         } else {
-            "computes most"
+            "has the most total compute"
         };
         notes.push(format!(
             "A job runs on one kind of server. This one takes the kind that {choice}, and leaves \

@@ -327,7 +327,7 @@ fn remedy_for_no_transfers(traffic: &TrafficPattern) -> &'static str {
         ParallelismDimension::Tensor => {
             "Give the job tensor parallelism, and servers with a scale-up rate,"
         }
-        ParallelismDimension::Data => "Leave the job more than one data-parallel copy",
+        ParallelismDimension::Data => "Leave the job more than one data-parallel replica",
         ParallelismDimension::Expert => "Give the job expert parallelism",
     }
 }

@@ -48,7 +48,7 @@ fn describe_cause(workload: &Workload, parts: &JobParts, part: FailingPart) -> I
 
     let mut working = Explanation::default();
     working.push_step(format!(
-        "{} {} × {} a year × 30 ÷ 365 = *{}* a month",
+        "{} {} × {} per year × 30 ÷ 365 = *{}* per month",
         format_significant(count),
         if count == 1.0 { names.one } else { names.many },
         format_significant(rate),
@@ -57,7 +57,7 @@ fn describe_cause(workload: &Workload, parts: &JobParts, part: FailingPart) -> I
     working.0.extend(rate_source(workload, part));
     explain_survival(workload, parts, part, &mut working);
     working.push_step(format!(
-        "That makes *{}* interruptions a month",
+        "That makes *{}* interruptions per month",
         format_significant(interruptions)
     ));
 
@@ -108,13 +108,13 @@ fn explain_survival(
     let count = parts.count(part);
     if part.is_network() && count.sole > 0.0 {
         working.push_step(format!(
-            "The port map has no way round {} of them",
+            "There is no alternate path for {} of them",
             format_significant(count.sole)
         ));
     }
     if count.redundant > 0.0 {
         working.push_step(format!(
-            "Another path goes round {} of them, and an assumed {} of failovers do not work",
+            "There is an alternate path for {} of them, and an assumed {} of failovers fail",
             format_significant(count.redundant),
             format_percent(workload.constant("failed_failover_share"))
         ));
@@ -142,9 +142,12 @@ impl PartNames {
             FailingPart::ServerOptics => {
                 ["server_optics", "Optics in servers", "module", "modules"]
             }
-            FailingPart::LeafOptics => {
-                ["leaf_optics", "Optics facing servers", "module", "modules"]
-            }
+            FailingPart::LeafOptics => [
+                "leaf_optics",
+                "Optics on leaf downlinks",
+                "module",
+                "modules",
+            ],
             FailingPart::UplinkOptics => {
                 ["uplink_optics", "Optics on uplinks", "module", "modules"]
             }

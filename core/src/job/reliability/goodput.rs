@@ -154,7 +154,7 @@ fn add_training_time(reliability: &mut JobReliability, tokens: f64, tokens_per_s
         .add_row("training_seconds", "Time to train", time)
         .mark_estimate_if(true)
         .add_step(format!(
-            "{} tokens ÷ {} a second ÷ {} goodput = *{time}*",
+            "{} tokens ÷ {} per second ÷ {} goodput = *{time}*",
             format_parameter_count(tokens),
             format_significant(tokens_per_second),
             format_percent(goodput)

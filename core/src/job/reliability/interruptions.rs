@@ -57,7 +57,11 @@ fn add_total_row(
     causes: &[InterruptionCause],
 ) {
     let quantity = Quantity::Number(total);
-    let row = section.add_row("interruptions_per_month", "Interruptions a month", quantity);
+    let row = section.add_row(
+        "interruptions_per_month",
+        "Interruptions per month",
+        quantity,
+    );
     let total = format_significant(total);
 
     if let Some(stated) = workload.mtbf_seconds {
@@ -125,7 +129,7 @@ fn add_second_path_row(
         )
         .mark_estimate_if(true)
         .add_step(format!(
-            "With one link from each NIC, the network causes *{}* a month",
+            "With one link from each NIC, the network causes *{}* per month",
             format_significant(with_one)
         ))
         .add_step(format!(
@@ -163,13 +167,13 @@ fn network_sentence(workload: &Workload, parts: &JobParts, network: f64, total: 
 
     if parts.count(FailingPart::HostLinks).total() == 0.0 {
         return format!(
-            "The {job} depends on no link or switch of this design, so its {total} {events} a \
+            "The {job} depends on no link or switch of this design, so its {total} {events} per \
              month all start in the servers."
         );
     }
 
     let network = format_significant(network);
-    format!("The network causes about {network} of the {job}'s {total} {events} a month.")
+    format!("The network causes about {network} of the {job}'s {total} {events} per month.")
 }
 
 /// Returns the sentence on a second path, with a space before it.

@@ -49,7 +49,7 @@ fn add_fabric_rows(section: &mut ReportSection, outcome: &Outcome) {
     let needed = outcome.needed_rate();
     let quantity = outcome.need.map(|_| in_gbps(needed));
     section
-        .add_row("needed_fabric_gbps", "Fabric needed by a GPU", quantity)
+        .add_row("needed_fabric_gbps", "Fabric needed per GPU", quantity)
         .add_steps(need_steps(outcome));
 
     let designed = in_gbps(outcome.supply.compute_rate());
@@ -61,7 +61,7 @@ fn add_fabric_rows(section: &mut ReportSection, outcome: &Outcome) {
         None => "The design has no compute fabric".to_owned(),
     };
     section
-        .add_row("designed_fabric_gbps", "Fabric given to a GPU", designed)
+        .add_row("designed_fabric_gbps", "Fabric provided per GPU", designed)
         .add_step(step);
 
     if let Some(need) = outcome.need
@@ -71,7 +71,7 @@ fn add_fabric_rows(section: &mut ReportSection, outcome: &Outcome) {
         section
             .add_row(
                 "tolerable_oversubscription",
-                "Highest oversubscription",
+                "Tolerable oversubscription",
                 Quantity::Number(ratio.0),
             )
             .set_suffix(":1".to_owned())
@@ -97,7 +97,7 @@ fn need_steps(outcome: &Outcome) -> Vec<String> {
     let tokens = |requests| format_significant(outcome.tokens_of(requests));
     let mut steps = vec![
         format!(
-            "On a perfect fabric of {} a GPU, the service generates {} tokens a second",
+            "On an ideal fabric of {} per GPU, the service generates {} tokens per second",
             in_gbps(need.port_rate),
             tokens(need.best_capacity)
         ),
@@ -138,7 +138,8 @@ fn add_frontend_row(section: &mut ReportSection, outcome: &Outcome) {
         .add_row("frontend_bytes_per_second", "Frontend traffic", rate)
         .mark_estimate_if(true)
         .add_step(format!(
-            "{} requests a second × {} of text and its wrapping, in the busier direction = *{rate}*",
+            "{} requests per second × {} of text and protocol overhead, in the busier direction = \
+             *{rate}*",
             format_significant(outcome.served),
             frontend_bytes_per_request(&outcome.project.workload.serving)
         ))
@@ -156,7 +157,7 @@ fn add_storage_rows(section: &mut ReportSection, outcome: &Outcome) {
         let rate = ByteRate(per_request.0 * outcome.served);
         let row = section.add_row(key, label, rate).mark_estimate_if(true);
         row.add_step(format!(
-            "{} requests a second × {per_request} = *{rate}*",
+            "{} requests per second × {per_request} = *{rate}*",
             format_significant(outcome.served)
         ));
         if let Some(supply) = supply {

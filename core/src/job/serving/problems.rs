@@ -39,12 +39,12 @@ pub(super) fn list_notes(outcome: &Outcome) -> Vec<String> {
 
     if outcome.hardware.chip.is_none() {
         notes.push(format!(
-            "The servers name no chip, so their GPUs are taken to be {}.",
+            "The servers have no GPU type, so their GPUs are taken to be {}.",
             roofline.chip.name
         ));
     }
     if roofline.precision == Precision::Fp8 && roofline.chip.fp8_flops.is_none() {
-        notes.push("This chip cannot compute in FP8, which here only saves memory.".to_owned());
+        notes.push("This GPU cannot compute in FP8, which here only saves memory.".to_owned());
     }
 
     if let Some(window) = roofline.model.window {
@@ -98,7 +98,7 @@ fn memory_problem(outcome: &Outcome) -> JobProblem {
     let remedy = if outcome.need.is_some() {
         "A compute fabric would let it span several servers."
     } else {
-        "It needs more GPUs for each copy, or GPUs with more memory."
+        "It needs more GPUs per replica, or GPUs with more memory."
     };
     let message = format!(
         "The model does not fit. Spread over {}, its weights and one request's KV cache take \
@@ -130,8 +130,8 @@ fn missing_pools(outcome: &Outcome) -> Option<String> {
     }
 
     Some(format!(
-        "Separate pools each need room for a copy of the model, {}. The figures are for prefill \
-         and decode together.",
+        "Separate pools each need room for a model replica, {}. The figures are for prefill and \
+         decode together.",
         why_pools_lack_room(outcome)
     ))
 }
@@ -170,7 +170,7 @@ fn unmet_load(outcome: &Outcome) -> Option<String> {
 
     let service = &outcome.service;
     let mut message = format!(
-        "The load is {} requests a second, and the service can answer {}.",
+        "The load is {} requests per second, and the service can answer {}.",
         format_significant(load),
         format_significant(outcome.capacity)
     );

@@ -30,24 +30,24 @@ fn add_throughput_rows(section: &mut ReportSection, outcome: &Outcome) {
     section
         .add_row(
             "tokens_per_second",
-            "Tokens a second",
+            "Tokens per second",
             Quantity::Number(tokens),
         )
         .add_step(format!(
-            "{served} requests a second × {} generated tokens = *{}*",
+            "{served} requests per second × {} generated tokens = *{}*",
             format_significant(outcome.roofline.answer_tokens),
             format_significant(tokens)
         ));
 
     let basis = match outcome.project.workload.serving.requests_per_second {
-        None => "The workload gives no load, so the service runs at its capacity",
+        None => "The workload specifies no load, so the service runs at its capacity",
         Some(load) if load > outcome.served => "The load is more than the capacity",
-        Some(_) => "The workload gives the load",
+        Some(_) => "As specified in the workload",
     };
     section
         .add_row(
             "requests_per_second",
-            "Requests a second",
+            "Requests per second",
             Quantity::Number(outcome.served),
         )
         .add_step(format!("{basis}: *{served}*"));
@@ -56,7 +56,7 @@ fn add_throughput_rows(section: &mut ReportSection, outcome: &Outcome) {
     section
         .add_row(
             "capacity_tokens_per_second",
-            "Most tokens a second",
+            "Peak tokens per second",
             capacity,
         )
         .add_steps(capacity_steps(outcome));
@@ -71,7 +71,7 @@ fn capacity_steps(outcome: &Outcome) -> Vec<String> {
     let service = &outcome.service;
     let batch = service.decode.largest_batch();
     let mut steps = vec![format!(
-        "{} × {} requests ÷ ({} passes × {}) = *{}* requests a second",
+        "{} × {} requests ÷ ({} passes × {}) = *{}* requests per second",
         format_count(service.plan.decode.tensor_groups(), "batch", "batches"),
         format_significant(batch),
         format_significant(outcome.roofline.answer_tokens),
@@ -81,7 +81,7 @@ fn capacity_steps(outcome: &Outcome) -> Vec<String> {
 
     if let Some(capacity) = service.prefill_capacity() {
         steps.push(format!(
-            "The prefill pool gets through *{}*",
+            "The prefill pool handles *{}*",
             format_significant(capacity)
         ));
     }
@@ -133,7 +133,7 @@ fn add_time_rows(section: &mut ReportSection, outcome: &Outcome) {
     section
         .add_row(
             "between_tokens_seconds",
-            "Time between tokens",
+            "Inter-token latency",
             pass.total(),
         )
         .add_steps(decode_steps(outcome))
@@ -163,7 +163,7 @@ fn add_pool_rows(section: &mut ReportSection, outcome: &Outcome) {
             .add_row(key, label, Quantity::Text(describe_pool(pool)))
             .add_step(format!(
                 "{}, each on {}",
-                format_count(pool.replicas(), "copy of the model", "copies of the model"),
+                format_count(pool.replicas(), "model replica", "model replicas"),
                 format_count(pool.shape.gpus(), "GPU", "GPUs")
             ))
             .add_step(format!(
@@ -172,7 +172,8 @@ fn add_pool_rows(section: &mut ReportSection, outcome: &Outcome) {
                 outcome.roofline.precision.title()
             ))
             .add_step(
-                "What the workload leaves open is chosen for most requests within the target times",
+                "Settings that the workload leaves open are chosen to serve the most requests \
+                 within the latency targets",
             );
     };
 
@@ -221,7 +222,7 @@ fn add_memory_rows(section: &mut ReportSection, outcome: &Outcome) {
     let layers = roofline.model.layers;
     let kv_bytes = roofline.kv_bytes_per_token();
     section
-        .add_row("kv_bytes_per_token", "KV cache of a token", kv_bytes)
+        .add_row("kv_bytes_per_token", "KV cache per token", kv_bytes)
         .add_step(format!(
             "{layers} layers × {} values × {} in {} = *{kv_bytes}*",
             format_significant(roofline.model.kv_values_per_token() / f64::from(layers)),

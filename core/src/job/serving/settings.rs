@@ -55,15 +55,15 @@ pub(super) fn check_settings(
     ensure!(
         replica_gpus <= gpus,
         Impossible,
-        "One copy of the model is to take {}, and the service has {}.",
+        "One model replica needs {}, and the service has {}.",
         in_words(replica_gpus),
         in_words(gpus)
     );
     ensure!(
         replica_gpus <= hardware.connected_gpus,
         Impossible,
-        "One copy of the model is to take {}, and only {} can reach each other. Wire the servers \
-         to one compute fabric.",
+        "One model replica needs {}, and only {} can reach each other. Wire the servers to one \
+         compute fabric.",
         in_words(replica_gpus),
         in_words(hardware.connected_gpus)
     );

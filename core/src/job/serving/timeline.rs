@@ -226,8 +226,8 @@ fn wait_steps(request: &RequestTimes, wait: fn(StepTime) -> Seconds, place: &str
 
     vec![
         format!(
-            "These are the all-reduces, expert exchanges and pipeline sends {place}, less what \
-             computing hides"
+            "These are the all-reduces, expert exchanges and pipeline sends {place}, less the \
+             part that overlaps with computing"
         ),
         format!(
             "{in_prefill} in prefill + {} passes × {in_each_pass} = *{}*",

@@ -16,7 +16,7 @@ pub(super) fn verdict(outcome: &Outcome, offered_ratio: Option<Ratio>) -> String
     }
 
     let purpose = if need.plan.decode.shape.gpus() > outcome.hardware.gpus_per_domain {
-        "as each copy of the model spans several servers"
+        "as each model replica spans several servers"
     } else if need
         .plan
         .split
@@ -45,7 +45,7 @@ fn verdict_with_no_need(outcome: &Outcome, need: FabricNeed) -> String {
     let loss = 1.0 - outcome.capacity / need.best_capacity;
     let design = match outcome.supply.compute {
         Some(fabric) if loss > NEGLIGIBLE_LOSS => format!(
-            " The design gives each GPU {}, and has {} less capacity than a perfect fabric.",
+            " The design gives each GPU {}, and has {} less capacity than an ideal fabric.",
             in_gbps(fabric.across),
             format_percent(loss)
         ),
@@ -73,9 +73,9 @@ fn judge_design(outcome: &Outcome, need: FabricNeed, offered_ratio: Option<Ratio
     let mut sentence = format!("The design gives {}", in_gbps(fabric.across));
     if share_of_best < 1.0 - NEGLIGIBLE_LOSS {
         let loss = format_percent(1.0 - share_of_best);
-        sentence += &format!(", and has {loss} less capacity than a perfect fabric");
+        sentence += &format!(", and has {loss} less capacity than an ideal fabric");
     } else if let Some(ratio) = offered_ratio {
-        sentence += &format!(", so {ratio} would do");
+        sentence += &format!(", so {ratio} would be enough");
     } else if fabric.across < need.rate {
         sentence += " across its top tier, which little of this traffic crosses";
     } else {

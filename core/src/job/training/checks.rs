@@ -42,12 +42,14 @@ pub(super) fn no_layout_error(task: &TrainingTask) -> InputError {
     let cause = if settings.tensor.is_some() && settings.pipeline.is_some() {
         let copies = u64::from(task.available_gpus) / least_gpus_per_copy(task);
         format!(
-            "among {} data-parallel copies, {microbatches}. Make it a multiple of {}",
+            "among {} data-parallel replicas, {microbatches}. Make it a multiple of {}",
             format_thousands(copies),
             format_thousands(copies * u64::from(micro_batch))
         )
     } else {
-        format!("among the data-parallel copies of any layout of {gpus}, {microbatches}. Change it")
+        format!(
+            "among the data-parallel replicas of any layout of {gpus}, {microbatches}. Change it"
+        )
     };
 
     let message = format!(
@@ -69,8 +71,8 @@ fn check_hardware(task: &TrainingTask, hardware: &JobHardware) -> Result<(), Inp
         task.computing_source().is_some(),
         Missing,
         key = "workload.training.flops_per_gpu",
-        "The servers name no chip from the table of GPUs, so their speed is not known. Choose a \
-         chip for the server model, or give the TFLOPS a GPU or the computing time of a step."
+        "The servers have no GPU type from the catalog, so their speed is not known. Choose a GPU \
+         type for the server model, or give the TFLOPS per GPU or the computing time of a step."
     );
 
     if let Some(chip) = task.chip {

@@ -33,7 +33,8 @@ pub(super) fn list_notes(
     }
     if task.chip.is_none() {
         notes.push(
-            "The servers name no chip, so the model is not held against their memory.".to_owned(),
+            "The servers have no GPU type, so the model is not checked against their memory."
+                .to_owned(),
         );
     }
     if overrides.expert.is_some_and(|ways| ways > layout.expert) {

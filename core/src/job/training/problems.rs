@@ -53,8 +53,8 @@ pub(super) fn peak_problem(
     let is_scenarios = overrides.flops_per_gpu.is_some() || overrides.compute_seconds.is_some();
     Some(JobProblem {
         message: format!(
-            "The given {given} is out of these GPUs' reach. With attention it needs {} of each, \
-             and their peak in {} is {}.",
+            "The given {given} is beyond what these GPUs can do. With attention it needs {} of \
+             each, and their peak in {} is {}.",
             format_flops(rate),
             layout.precision.title(),
             format_flops(peak)

@@ -14,8 +14,8 @@ use crate::base::units::{Seconds, format_parameter_count, format_significant, fo
 
 /// The working of a setting that the user gave, and of one that the search chose.
 const GIVEN: &str = "As entered for the job";
-const CHOSEN: &str = "Chosen for speed among the layouts that fit in memory, on these \
-                      servers and a fabric that never blocks";
+const CHOSEN: &str = "Chosen for speed among the layouts that fit in memory, on these servers and a \
+     congestion-free fabric";
 
 /// A layout with its step and its memory.
 pub(super) struct StepReport<'a> {
@@ -83,12 +83,12 @@ impl StepReport<'_> {
         section
             .add_row(
                 "tokens_per_second",
-                "Tokens a second",
+                "Tokens per second",
                 Quantity::Number(rate),
             )
             .mark_estimate_if(true)
             .add_step(format!(
-                "{} tokens a step ÷ {time} = *{rate_text}*",
+                "{} tokens per step ÷ {time} = *{rate_text}*",
                 format_significant(self.task.step_tokens(self.layout))
             ));
 
@@ -105,7 +105,7 @@ impl StepReport<'_> {
             run_row.add_step("The run is taken to be as long as Llama 3's");
         }
         run_row.add_step(format!(
-            "{} tokens ÷ {rate_text} a second = *{run_time}*, with no checkpoints or failures",
+            "{} tokens ÷ {rate_text} per second = *{run_time}*, with no checkpoints or failures",
             format_parameter_count(run_tokens)
         ));
     }
@@ -120,14 +120,14 @@ impl StepReport<'_> {
                 format_flops(peak),
                 self.layout.precision.title()
             ),
-            None => "The servers name no chip, so their peak is not known".to_owned(),
+            None => "The servers have no GPU type, so their peak is not known".to_owned(),
         };
         section
             .add_row("mfu", "MFU", mfu)
             .mark_estimate_if(true)
             .add_step(format!(
-                "{} operations a token, with causal attention, × {} tokens a second ÷ {} GPUs = \
-                 *{useful_rate}*",
+                "{} operations per token, with causal attention, × {} tokens per second ÷ {} GPUs \
+                 = *{useful_rate}*",
                 format_parameter_count(self.operations_per_token()),
                 format_significant(self.tokens_per_second()),
                 format_thousands(self.layout.gpus)
@@ -203,7 +203,7 @@ impl StepReport<'_> {
 
         section
             .add_row("layout_data", "Data parallel", layout.data)
-            .add_step("As many copies of the model as the GPUs hold");
+            .add_step("As many model replicas as fit on the GPUs");
     }
 
     /// Reports the sequence, the global batch and the microbatch.
@@ -212,7 +212,7 @@ impl StepReport<'_> {
         let settings = &self.task.settings;
 
         section
-            .add_row("layout_sequence", "Sequence", layout.sequence)
+            .add_row("layout_sequence", "Sequence length", layout.sequence)
             .set_suffix(" tokens".to_owned())
             .add_step(match settings.sequence {
                 Some(_) => GIVEN,
@@ -222,16 +222,16 @@ impl StepReport<'_> {
         let wanted = format_parameter_count(self.task.wanted_tokens());
         let batch_origin = match (settings.global_batch, self.task.exact_tokens) {
             (Some(_), _) => GIVEN.to_owned(),
-            (None, Some(_)) => format!("The nearest to the scenario's *{wanted}* tokens a step"),
+            (None, Some(_)) => format!("The nearest to the scenario's *{wanted}* tokens per step"),
             (None, None) => format!(
-                "A model of this size on this many GPUs typically takes *{wanted}* tokens a step, \
-                 which is rounded to whole microbatches"
+                "A model of this size on this many GPUs typically takes *{wanted}* tokens per \
+                 step, which is rounded to whole microbatches"
             ),
         };
         section
             .add_row(
                 "layout_global_batch",
-                "Sequences a step",
+                "Sequences per step",
                 layout.global_batch,
             )
             .set_suffix(format!(
@@ -243,7 +243,7 @@ impl StepReport<'_> {
         section
             .add_row(
                 "layout_micro_batch",
-                "Sequences a microbatch",
+                "Sequences per microbatch",
                 layout.micro_batch,
             )
             .add_step(origin(settings.micro_batch.is_some()));
@@ -290,7 +290,7 @@ impl StepReport<'_> {
         let mut section = ReportSection::new("Memory of a GPU");
 
         let total = section
-            .add_row("memory_per_gpu_bytes", "Memory a GPU", memory.total())
+            .add_row("memory_per_gpu_bytes", "Memory per GPU", memory.total())
             .mark_estimate_if(true)
             .add_step(format!(
                 "{weights} of weights + {weights} of gradients + {} of optimiser state + {} of \

@@ -104,8 +104,8 @@ fn explain_modelled_computing(
             computing.matrices
         ),
         format!(
-            "Attention: 6 × {} layers × {} tokens a sequence × a width of {} × {} tokens a GPU ÷ \
-             {} = *{}*",
+            "Attention: 6 × {} layers × {} tokens per sequence × a width of {} × {} tokens per \
+             GPU ÷ {} = *{}*",
             task.model.layers,
             format_thousands(layout.sequence),
             format_significant(task.model.query_width),
@@ -231,7 +231,7 @@ fn traffic_part(
             timed.time.seconds
         ),
         format!(
-            "{} × {} calls a step = *{}*",
+            "{} × {} calls per step = *{}*",
             timed.time.seconds,
             format_significant(timed.traffic.calls_per_step(task, layout)),
             exposure.running
@@ -308,7 +308,7 @@ fn straggler_part(task: &TrainingTask, layout: &TrainingLayout, step: &Step) -> 
 
     TimelinePart {
         key: "straggler_seconds".to_owned(),
-        label: "Slowest GPU".to_owned(),
+        label: "Stragglers".to_owned(),
         kind: TimeKind::Idle,
         seconds: step.straggler_wait,
         limit: None,

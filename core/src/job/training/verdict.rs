@@ -55,22 +55,22 @@ impl Sensitivity {
     /// Says in two sentences how much the network matters.
     pub fn verdict(&self, step: &Step) -> String {
         if !step.uses_fabric() {
-            return "The compute fabric does not matter to this job: none of its traffic leaves a \
-                    scale-up domain."
+            return "The compute fabric has no effect on this job: none of its traffic leaves a \
+                 scale-up domain."
                 .to_owned();
         }
 
         let share = step.network_share();
         let judgement = match share.max(self.gain()).max(self.loss()) {
-            ..SMALL_SHARE => "hardly matters",
-            SMALL_SHARE..LARGE_SHARE => "matters",
-            _ => "matters a great deal",
+            ..SMALL_SHARE => "has little effect on",
+            SMALL_SHARE..LARGE_SHARE => "has a noticeable effect on",
+            _ => "has a large effect on",
         };
 
         format!(
-            "The network {judgement} to this job: its GPUs wait for the fabric for {} of each \
-             step. A fabric that never blocks would add {} to its tokens a second, and half the \
-             NIC bandwidth would lose {}.",
+            "The network {judgement} this job: its GPUs wait for the fabric for {} of each step. \
+             A congestion-free fabric would add {} to its tokens per second, and half the NIC \
+             bandwidth would lose {}.",
             describe_share(share),
             describe_share(self.gain()),
             describe_share(self.loss())
@@ -84,7 +84,7 @@ impl Sensitivity {
         section
             .add_row(
                 "perfect_fabric_gain",
-                "Gain from a perfect fabric",
+                "Gain from a congestion-free fabric",
                 Quantity::Share(self.gain()),
             )
             .mark_estimate_if(true)
@@ -93,7 +93,7 @@ impl Sensitivity {
                 self.as_designed
             ))
             .add_step(format!(
-                "With the same NICs on a fabric that never blocks, it takes *{perfect}*"
+                "With the same NICs on a congestion-free fabric, it takes *{perfect}*"
             ));
 
         section
@@ -104,7 +104,7 @@ impl Sensitivity {
             )
             .mark_estimate_if(true)
             .add_step(format!(
-                "On a fabric that never blocks, a step takes *{perfect}*"
+                "On a congestion-free fabric, a step takes *{perfect}*"
             ))
             .add_step(format!(
                 "With the same layout and half the NIC rate, it takes *{}*",

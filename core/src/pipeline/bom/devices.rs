@@ -237,8 +237,8 @@ fn description(model: &Model, room_airflow: Airflow) -> String {
     }
 
     let direction = match model.airflow_to_order(room_airflow) {
-        Airflow::PortsExhaust => "air out at the ports",
-        Airflow::PortsIntake => "air in at the ports",
+        Airflow::PortsExhaust => "port-side exhaust",
+        Airflow::PortsIntake => "port-side intake",
     };
 
     if model.airflow.is_some() {

@@ -68,7 +68,7 @@ impl DesignChecker<'_> {
         }
 
         let message = format!(
-            "{}: each {} cage could run {native_mode}, and runs {host_mode} to {}.",
+            "{}: each {} port supports {native_mode}, but runs at {host_mode} to {}.",
             self.design.group_title(bundle.from),
             role.label(),
             self.design.group_title(bundle.to)
@@ -95,8 +95,5 @@ fn automatic_speed_fix(bundle: &Bundle) -> Option<Fix> {
         split: None,
         ..bundle.clone()
     };
-    Some(Fix::new(
-        "Choose the speed for me",
-        Edit::PutBundle(unpinned),
-    ))
+    Some(Fix::new("Use automatic speed", Edit::PutBundle(unpinned)))
 }

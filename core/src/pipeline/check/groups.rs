@@ -41,7 +41,7 @@ impl DesignChecker<'_> {
             .any(|bundle| bundle.to == group.id && !bundle.is_peer());
         if !serves_something {
             let message =
-                format!("{title} serves nothing yet. Draw a line to it from servers or leaves.");
+                format!("{title} is not connected yet. Draw a line to it from servers or leaves.");
             let finding = Finding::note(FindingCode::UnwiredSwitch, subject, message);
             self.findings.push(finding);
             return;
@@ -159,7 +159,7 @@ impl DesignChecker<'_> {
         }
 
         let message = format!(
-            "{}: protection and rebuild traffic shares {} with the GPU servers' own.",
+            "{}: replication and rebuild traffic shares {} with the GPU servers' traffic.",
             group.name, client_fabric.name
         );
         let code = FindingCode::BackendSharesStorage;

@@ -37,7 +37,7 @@ impl DesignChecker<'_> {
         }
 
         let message = format!(
-            "{}: the cable list gave no known model, so a generic {} stands in.",
+            "{}: the cable list gave no known model, so a generic {} is assumed.",
             group.name, hardware.model.name
         );
         let subject = FindingSubject::Group(id);

@@ -72,7 +72,8 @@ impl<'a> DesignChecker<'a> {
             }
 
             let message = format!(
-                "{} is at most half full and runs at {ratio}. The spare uplinks serve only growth.",
+                "{} is at most half full, so it has more uplinks than its hosts need. The spare \
+                 uplinks are only useful for growth.",
                 self.design.group_title(group.id)
             );
             let subject = FindingSubject::Group(group.id);

@@ -27,8 +27,10 @@ impl DesignChecker<'_> {
             }
 
             let message = format!(
-                "{} runs at {actual}, against a target of {target}.",
-                self.design.group_title(group.id)
+                "{} has an oversubscription of {}, against a target of {}.",
+                self.design.group_title(group.id),
+                actual.exact(),
+                target.exact()
             );
             let subject = FindingSubject::Group(group.id);
             let finding = Finding::warning(FindingCode::RatioMissed, subject, message);
@@ -63,7 +65,7 @@ impl DesignChecker<'_> {
         }
         let accepted = group.with_switch_settings(|settings| settings.ratio = Some(actual));
         Some(Fix::new(
-            format!("Accept {actual}"),
+            format!("Accept {}", actual.exact()),
             Edit::PutGroup(accepted),
         ))
     }

@@ -12,7 +12,7 @@ impl<'a> DesignChecker<'a> {
         let cause = if let Some(model) = self.switch_lacking_routing(fabric) {
             format!("{} does not offer it", model.name)
         } else if let Some(nic) = self.nic_lacking_reordering(fabric) {
-            format!("{} cannot take packets out of order", nic.name)
+            format!("{} cannot handle out-of-order packets", nic.name)
         } else {
             return;
         };
@@ -43,7 +43,8 @@ impl<'a> DesignChecker<'a> {
         let fix = Fix::new("Turn SHARP off", Edit::PutFabric(without_reduction));
 
         let message = format!(
-            "{} is set to use SHARP, which only InfiniBand switches do. Its times are without it.",
+            "{} is set to use SHARP, which only InfiniBand switches do. Times are modelled \
+             without it.",
             fabric.name
         );
         let subject = FindingSubject::Fabric(fabric.id);
@@ -73,7 +74,7 @@ impl<'a> DesignChecker<'a> {
         let claimed_count: u32 = overlay.tenants.iter().map(|tenant| tenant.servers).sum();
         if claimed_count > server_count {
             let message = format!(
-                "{}: the tenants claim {}, and it has {server_count}.",
+                "{}: the tenants are assigned {}, but it has only {server_count}.",
                 fabric.name,
                 format_count(claimed_count, "server", "servers")
             );

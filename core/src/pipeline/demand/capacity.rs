@@ -136,7 +136,7 @@ fn add_cache_hit_row(workload: &Workload, section: &mut ReportSection) {
 
     if workload.kv_cache_hit_ratio > 0.0 {
         row.add_step(format!(
-            "The KV-cache tier serves {} of the rest: *{}* in all",
+            "The KV-cache tier serves {} of the rest: *{}* in total",
             format_percent(workload.kv_cache_hit_ratio),
             format_percent(total_ratio)
         ));
@@ -155,7 +155,7 @@ fn add_local_cache_row(workload: &Workload, section: &mut ReportSection) {
         None
     };
 
-    let row = section.add_row("local_cache_bytes", "Cache in each server", needed_size);
+    let row = section.add_row("local_cache_bytes", "Cache per server", needed_size);
     let Some(needed_size) = needed_size else {
         row.add_step("This needs the amount of hot data");
         return;

@@ -104,7 +104,7 @@ impl CheckpointSchedule<'_> {
             _ => "This needs the number of GPUs, or of shards".to_owned(),
         };
         section
-            .add_row("shard_bytes", "Each shard", size)
+            .add_row("shard_bytes", "Shard size", size)
             .add_step(step);
     }
 
@@ -115,7 +115,11 @@ impl CheckpointSchedule<'_> {
         let known_time = self
             .write_time
             .filter(|_| source != WriteTimeSource::Assumption);
-        let row = section.add_row("checkpoint_write_seconds", "Time to write one", known_time);
+        let row = section.add_row(
+            "checkpoint_write_seconds",
+            "Checkpoint write time",
+            known_time,
+        );
         let Some(storage_time) = self.storage_time else {
             row.add_step(NEEDS_STORAGE);
             return;
@@ -135,7 +139,11 @@ impl CheckpointSchedule<'_> {
     /// to the host.
     fn add_stall_row(&self, section: &mut ReportSection, source: WriteTimeSource) {
         let workload = self.workload;
-        let row = section.add_row("checkpoint_stall_seconds", "GPUs stall for", self.stall);
+        let row = section.add_row(
+            "checkpoint_stall_seconds",
+            "GPU stall per checkpoint",
+            self.stall,
+        );
         if !workload.asynchronous {
             row.add_step("A synchronous checkpoint holds every GPU until it is written");
             row.mark_estimate_if(source == WriteTimeSource::Assumption);
@@ -180,7 +188,7 @@ impl CheckpointSchedule<'_> {
         let yearly = format_significant(parts.interruptions_per_year(self.workload));
         row.add_step(format!(
             "At the failure rates of the job model, {} GPUs with their servers and {fabric} stop \
-             the job {yearly} times a year",
+             the job {yearly} times per year",
             format_significant(parts.count(FailingPart::Gpus).total())
         ));
         row.add_step(format!("365 days ÷ {yearly} = *{mtbf}*"));
@@ -189,7 +197,7 @@ impl CheckpointSchedule<'_> {
     /// Reports Daly's interval, with the case of `daly_optimal_interval` that gave it.
     fn add_optimal_interval_row(&self, section: &mut ReportSection) {
         let optimal = self.optimal_interval;
-        let row = section.add_row("best_interval_seconds", "Daly's best interval", optimal);
+        let row = section.add_row("best_interval_seconds", "Optimal interval (Daly)", optimal);
         row.mark_estimate_if(self.is_mtbf_assumed());
         let (Some(stall), Some(mtbf), Some(optimal)) = (self.stall, self.mtbf, optimal) else {
             row.add_step("This needs the stall and the time between failures");
@@ -239,7 +247,7 @@ impl CheckpointSchedule<'_> {
     /// Reports the data written in a day, which is what wears the drives.
     fn add_daily_writes_row(&self, section: &mut ReportSection) {
         let total = self.bytes_written_per_day();
-        let row = section.add_row("written_bytes_per_day", "Written in a day", total);
+        let row = section.add_row("written_bytes_per_day", "Written per day", total);
         let (Some(checkpoint_count), Some(steady_bytes)) =
             (self.checkpoints_per_day(), self.steady_bytes_per_day())
         else {
@@ -276,7 +284,7 @@ impl CheckpointSchedule<'_> {
         let unfinished_write = self.unfinished_write();
         let restart_time = self.restart_time(restore_time);
 
-        let row = section.add_row("restart_seconds", "Each failure's restart", restart_time);
+        let row = section.add_row("restart_seconds", "Restart time per failure", restart_time);
         row.mark_estimate_if(true);
         row.add_step(format!(
             "{} to find the fault and start again",
@@ -315,7 +323,7 @@ impl CheckpointSchedule<'_> {
         section
             .add_row(
                 "lost_gpu_hours",
-                "GPU hours in 30 days",
+                "GPU hours lost in 30 days",
                 lost_hours.map(Quantity::Number),
             )
             .mark_estimate_if(true)
@@ -324,10 +332,10 @@ impl CheckpointSchedule<'_> {
         let hourly_price = Money(self.workload.gpu_hour_dollars);
         let cost = lost_hours.map(|hours| Quantity::dollars(hourly_price * hours));
         section
-            .add_row("lost_dollars", "Their cost", cost)
+            .add_row("lost_dollars", "Cost of lost GPU hours", cost)
             .mark_estimate_if(true)
             .add_step(format!(
-                "At {} a GPU hour",
+                "At {} per GPU hour",
                 hourly_price.format_exact("USD")
             ));
     }

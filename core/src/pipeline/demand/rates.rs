@@ -93,7 +93,7 @@ impl RateCalculator<'_> {
             steps.extend(explain_default_headroom(self.workload));
         }
 
-        let if_no_steps = "The workload gives no read rate";
+        let if_no_steps = "The workload specifies no read rate";
         self.add_row("read_bytes_per_second", "Read", rate, steps, if_no_steps);
         rate.unwrap_or_default()
     }
@@ -131,7 +131,7 @@ impl RateCalculator<'_> {
 
         let rate = ByteRate(samples_per_second * sample_size.0);
         steps.push(format!(
-            "{} samples a second × {sample_size} = *{rate}* a GPU",
+            "{} samples per second × {sample_size} = *{rate}* per GPU",
             format_significant(samples_per_second)
         ));
         Some(rate)
@@ -173,9 +173,9 @@ impl RateCalculator<'_> {
 
         let reported = if is_known { Some(peak) } else { None };
         let if_no_steps = if workload.is_training() {
-            "The workload gives no checkpoint target and no write rate"
+            "The workload specifies no checkpoint target and no write rate"
         } else {
-            "The workload gives no write rate"
+            "The workload specifies no write rate"
         };
         self.add_row(
             "write_bytes_per_second",
@@ -253,7 +253,8 @@ impl RateCalculator<'_> {
         let per_gpu = random * workload.miss_ratio() + metadata;
         if random + metadata > Iops(0.0) {
             steps.push(format!(
-                "{} of {random} miss the caches, and metadata takes {metadata}: *{per_gpu}* a GPU",
+                "{} of {random} miss the caches, and metadata takes {metadata}: *{per_gpu}* per \
+                 GPU",
                 format_percent(workload.miss_ratio())
             ));
         }
@@ -263,8 +264,8 @@ impl RateCalculator<'_> {
             .and_then(|total| self.with_service(total, self.service.iops, &mut steps))
             .map(|total| self.with_headroom(total, &mut steps));
 
-        let if_no_steps = "The workload gives no IOPS";
-        self.add_row("iops", "Small operations", total, steps, if_no_steps);
+        let if_no_steps = "The workload specifies no IOPS";
+        self.add_row("iops", "IOPS", total, steps, if_no_steps);
         total.unwrap_or_default()
     }
 
@@ -305,7 +306,7 @@ impl RateCalculator<'_> {
         let total = rate + of_service;
         if of_service > R::default() {
             steps.push(format!(
-                "With the service's {} requests a second: *{total}*",
+                "With the service's {} requests per second: *{total}*",
                 format_significant(self.service.requests_per_second)
             ));
         }

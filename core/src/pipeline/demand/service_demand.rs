@@ -82,10 +82,10 @@ fn add_request_row(
 ) {
     let is_stated = workload.serving.requests_per_second.is_some();
     let step = match rate {
-        None => "This needs the requests a second, or the number of GPUs".to_owned(),
-        Some(rate) if is_stated => format!("The workload gives *{}*", format_significant(rate)),
+        None => "This needs the requests per second, or the number of GPUs".to_owned(),
+        Some(rate) if is_stated => format!("The workload specifies *{}*", format_significant(rate)),
         Some(rate) => format!(
-            "The workload gives no load. Storage is sized for an upper bound: on perfect links, \
+            "The workload specifies no load. Storage is sized for an upper bound: on ideal links, \
              these {} GPUs would answer *{}* all day",
             roofline.chip.name,
             format_significant(rate)
@@ -93,9 +93,9 @@ fn add_request_row(
     };
 
     let label = if is_stated {
-        "Requests a second"
+        "Requests per second"
     } else {
-        "Requests a second, at most"
+        "Requests per second, at most"
     };
 
     section
@@ -114,7 +114,7 @@ fn add_cache_rows(
     section
         .add_row(
             "kv_read_bytes_per_request",
-            "KV cache read by one",
+            "KV cache read per request",
             io.cache_read,
         )
         .mark_estimate_if(true)
@@ -133,7 +133,7 @@ fn add_cache_rows(
     section
         .add_row(
             "kv_written_bytes_per_request",
-            "KV cache written by one",
+            "KV cache written per request",
             io.cache_written,
         )
         .mark_estimate_if(true)
@@ -149,7 +149,7 @@ fn add_cache_rows(
 /// Reports the KV cache that is on storage at any time.
 fn add_kept_row(section: &mut ReportSection, workload: &Workload, demand: &ServiceDemand) {
     section
-        .add_row("kv_kept_bytes", "KV cache kept", demand.kept_cache)
+        .add_row("kv_kept_bytes", "KV cache retention", demand.kept_cache)
         .mark_estimate_if(true)
         .add_step(format!(
             "{} of writes × {} = *{}*",
@@ -170,7 +170,7 @@ fn add_lookup_row(section: &mut ReportSection, workload: &Workload, io: RequestI
     );
 
     section
-        .add_row("lookup_reads_per_request", "Small reads by one", reads)
+        .add_row("lookup_reads_per_request", "Small reads per request", reads)
         .mark_estimate_if(true)
         .add_step(step);
 }

@@ -79,7 +79,7 @@ impl BundleMediaProblems {
             metres: None,
             ..bundle.clone()
         };
-        let fix = Fix::new("Take the lengths from the racks", Edit::PutBundle(measured));
+        let fix = Fix::new("Use lengths from rack positions", Edit::PutBundle(measured));
         Some(finding.with_fix(fix))
     }
 
@@ -102,7 +102,7 @@ impl BundleMediaProblems {
 
         let subject = FindingSubject::Bundle(bundle.id);
         let message = format!(
-            "{}: {} cannot be used for {}{growth_remark}, given the cages and lengths. The \
+            "{}: {} cannot be used for {}{growth_remark}, given the port types and lengths. The \
              cheapest medium that fits is used there.",
             subject.title(design),
             preference_label(preference),
@@ -119,20 +119,20 @@ impl BundleMediaProblems {
 /// Says whether a link's cages or its length are the reason that nothing fits, and what to do.
 fn explain_no_medium(catalog: Catalog, link: &UnfittedLink) -> String {
     let Some((reach, option)) = longest_reach(catalog, &link.cage_set) else {
-        return "No single kind of cable or optic fits all the cages that they share. Choose \
-                another speed, or give each kind of device its own switches."
+        return "No single kind of cable or optic fits all the physical ports that they share. Choose \
+             another speed, or give each kind of device its own switches."
             .to_owned();
     };
 
     // A link that is within reach by itself fails because its whole set gets one kind of medium.
     let shared_remark = if link.length <= reach {
-        "They share cages with longer links. "
+        "They share physical ports with longer links. "
     } else {
         ""
     };
     format!(
-        "{shared_remark}The longest reach between these cages is {} m ({}). Bring the ends closer, \
-         or choose another speed or switch.",
+        "{shared_remark}The longest reach between these ports is {} m ({}). Bring the ends \
+         closer, or choose another speed or switch.",
         reach.0,
         limiting_part_name(&option, reach)
     )

@@ -26,7 +26,7 @@ pub(crate) fn separate_storage_backend(
     }
 
     let draft = with_backend_fabric_like(draft, client_leaves)?;
-    Some(Fix::new("Give it its own fabric", draft.into_edit()))
+    Some(Fix::new("Add a storage backend fabric", draft.into_edit()))
 }
 
 /// Offers to connect a back-end group, which holds the data, to the front-end group that serves it.

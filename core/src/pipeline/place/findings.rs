@@ -72,15 +72,15 @@ fn over_limit_finding(design: &Design, group: &Group, ports: &GroupPorts) -> Opt
     if let Some(enclosure) = enclosure {
         let message = format!(
             "{title}: each {} is a rack of its own and needs {needed}. The room's other racks are \
-             held to {allowed}.",
+             limited to {allowed}.",
             enclosure.name
         );
         return Some(Finding::note(FindingCode::RackLimit, subject, message));
     }
 
     let message = format!(
-        "{title}: one {} needs {needed}, and a rack allows {allowed}. Each stands alone in a rack \
-         that is over its limit.",
+        "{title}: one {} needs {needed}, and a rack allows {allowed}. Each is placed alone, in a \
+         rack that is over its limit.",
         model.short_name()
     );
     let fix = raise_limits_fix(room, load);
@@ -166,7 +166,7 @@ fn raise_limits_fix(room: &Room, load: RackLoad) -> Option<Fix> {
     raised_room.validate().ok()?;
 
     let label = format!(
-        "Allow {} a rack",
+        "Allow {} per rack",
         describe_load(load, load.exceeded_limits(room))
     );
     Some(Fix::new(label, Edit::SetRoom(raised_room)))
@@ -189,7 +189,7 @@ fn stand_in_note(design: &Design, group: &Group, model: &Model) -> Option<Findin
     }
 
     let message = format!(
-        "{}: {} has no figure for {}, so racks are filled as if each took {}.",
+        "{}: {} has no figure for {}, so {} each is assumed for rack layout.",
         design.group_title(group.id),
         model.short_name(),
         join_as_list(chosen_words(missing, "height", "power", "weight"), "or"),
@@ -218,11 +218,11 @@ fn reversed_airflow_note(design: &Design, map: &PortMap) -> Option<Finding> {
 
     // These switches blow the other way, so the words describe the opposite of the room's airflow.
     let (direction, aisle) = match airflow {
-        Airflow::PortsExhaust => ("in", "cold"),
-        Airflow::PortsIntake => ("out", "hot"),
+        Airflow::PortsExhaust => ("intake", "cold"),
+        Airflow::PortsIntake => ("exhaust", "hot"),
     };
     let message = format!(
-        "{}: the only listed variant has air {direction} at the ports, so mount these with their \
+        "{}: the catalog lists only the port-side {direction} variant, so mount these with their \
          ports in the {aisle} aisle.",
         join_as_list(model_names, "and")
     );

@@ -162,7 +162,10 @@ fn describe_loss(
     let tolerance = match group.node.tolerated_failures(group.count) {
         0 => "It does not survive the loss of a whole node, so spreading the nodes would not help"
             .to_owned(),
-        count => format!("It survives {}", format_count(count, "failure", "failures")),
+        count => format!(
+            "It tolerates {}",
+            format_count(count, "failure", "failures")
+        ),
     };
 
     format!(

@@ -42,8 +42,8 @@ impl SwitchRoceConfig {
         "MTU",
         "PFC priority",
         "DSCP",
-        "Headroom a port",
-        "Headroom in all",
+        "Headroom per port",
+        "Total headroom",
         "ECN",
         "DCBX",
     ];

@@ -166,7 +166,7 @@ fn explain_zones(
     explanation: &mut Explanation,
 ) {
     explanation.push_step(format!(
-        "A leaf serves up to {RACKS_PER_LEAF} racks that stand side by side, with up to {} ports. \
+        "A leaf serves up to {RACKS_PER_LEAF} racks that are side by side, with up to {} ports. \
          It keeps {SPARE_PORTS} for other management switches",
         ports_per_leaf - SPARE_PORTS
     ));

@@ -350,7 +350,7 @@ fn explain_slower_uplinks(prepared: &PreparedFabric, sizing: &mut FabricSizing) 
 /// Builds the error for a fabric that exceeds `MAX_CAGES_IN_A_FABRIC`.
 fn too_large_finding(fabric: &Fabric) -> Finding {
     let message = format!(
-        "{} would need more than 4,000,000 switch cages, so it is not wired.",
+        "{} would need more than 4,000,000 switch ports, so it is not wired.",
         fabric.name
     );
     Finding::error(

@@ -161,11 +161,12 @@ impl FreePorts {
         let total_cages = self.cages_by_bank[fastest.bank];
         let cages = share.cages_by_bank[fastest.bank];
         let split_step = if uplink.is_none() {
-            format!("With no uplinks, all *{cages}* cages face {lower_noun}")
+            format!("With no uplinks, all *{cages}* ports face {lower_noun}")
         } else if cages * 2 == total_cages {
-            format!("{total_cages} cages split evenly leave *{cages}* for {lower_noun}")
+            format!("Splitting {total_cages} ports evenly leaves *{cages}* for {lower_noun}")
         } else {
-            format!("Uplinks at {target} leave *{cages}* of {total_cages} cages for {lower_noun}")
+            let target = target.exact();
+            format!("Uplinks at {target} leave *{cages}* of {total_cages} ports for {lower_noun}")
         };
         explanation.push_step(split_step);
 
@@ -173,7 +174,7 @@ impl FreePorts {
         let ports = share.max_links(fastest);
         if ports != cages && downlink_modes.iter().all(|&port| port == fastest) {
             explanation.push_step(format!(
-                "{cages} cages as {} give *{ports}* ports",
+                "{cages} ports, broken out as {}, give *{ports}* links",
                 fastest.mode
             ));
         }
@@ -211,7 +212,7 @@ impl FreePorts {
         let cages = self.cages_by_bank[fastest.bank];
         if cages < cages_before {
             explanation.push_step(format!(
-                "Equal links to every spine leave *{cages}* of those {cages_before} cages"
+                "Equal links to every spine leave *{cages}* of those {cages_before} ports"
             ));
         }
     }

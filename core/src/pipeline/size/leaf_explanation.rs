@@ -92,7 +92,7 @@ fn describe_set_count(layout: &LeafLayout, set_noun: &str, sets: &str) -> String
             ));
         }
         let sum = terms.join(" + ");
-        return format!("Each group's hosts ÷ how many a {set_noun} holds, {sum}, fill {sets}");
+        return format!("Each group's hosts ÷ its hosts per {set_noun}, {sum}, fill {sets}");
     }
 
     // Whole servers are counted where they stay in one set, and single links otherwise.
@@ -101,7 +101,7 @@ fn describe_set_count(layout: &LeafLayout, set_noun: &str, sets: &str) -> String
         let host_count: u32 = host_groups.iter().map(|hosts| hosts.host_count).sum();
         let servers = format_count(host_count, "server", "servers");
         format!(
-            "{servers} ÷ {} a {set_noun} make {sets}",
+            "{servers} ÷ {} per {set_noun} = {sets}",
             full_set.host_count
         )
     } else {
@@ -111,7 +111,7 @@ fn describe_set_count(layout: &LeafLayout, set_noun: &str, sets: &str) -> String
             .sum();
         let links = format_count(link_count, "host link", "host links");
         let links_per_set: u32 = full_set.loads.iter().map(SwitchPortLoad::link_count).sum();
-        format!("{links} ÷ {links_per_set} a {set_noun} make {sets}")
+        format!("{links} ÷ {links_per_set} per {set_noun} = {sets}")
     }
 }
 
@@ -125,7 +125,7 @@ fn describe_leaf_count(layout: &LeafLayout) -> String {
         factors += &format!(" × {}", format_count(assigner.rails, "rail", "rails"));
     }
     if assigner.rails_per_leaf > 1 {
-        factors += &format!(" ÷ {} a leaf", assigner.rails_per_leaf);
+        factors += &format!(" ÷ {} per leaf", assigner.rails_per_leaf);
     }
     if assigner.homing > 1 {
         factors += &format!(" × {} for homing", assigner.homing);
@@ -139,8 +139,12 @@ fn describe_leaf_count(layout: &LeafLayout) -> String {
 
 /// Returns the singular and the plural noun for a set of these leaves.
 fn set_nouns(layout: &LeafLayout) -> (&'static str, &'static str) {
+    // With rail groups, a scalable unit is several of these sets.
+    if layout.assigner.rail_hosts_per_set.is_some() {
+        return ("rack", "racks");
+    }
     if has_rails(layout) {
-        return ("stripe", "stripes");
+        return ("scalable unit", "scalable units");
     }
 
     match layout.assigner.leaves_per_set() {

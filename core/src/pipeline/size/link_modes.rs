@@ -206,7 +206,7 @@ impl BundleEnds<'_> {
             LinkMismatch::LowerTechnology => {
                 format!("The {ports} ports of {lower} do not support {technology}.")
             }
-            LinkMismatch::UpperTechnology => format!("{upper} does not speak {technology}."),
+            LinkMismatch::UpperTechnology => format!("{upper} does not support {technology}."),
             LinkMismatch::Speed => {
                 let at_speed = match gbps {
                     Some(speed) => format!(" at {}", speed.port_speed_label()),

@@ -158,9 +158,9 @@ impl FabricSizer<'_> {
             return None;
         }
 
-        let target = leaves.target_oversubscription();
+        let target = leaves.target_oversubscription().exact();
         Some(format!(
-            "{target} takes {needed} peer links, and the hosts leave room for {count}"
+            "a target of {target} needs {needed} peer links, but the hosts leave room for {count}"
         ))
     }
 
@@ -233,8 +233,8 @@ fn needed_peer_links(
         );
     } else {
         explanation.push_step(format!(
-            "{crossing} of a leaf's host links have no twin on the other leaf. At {target} they \
-             need *{for_ratio}* peer links of {}",
+            "{crossing} of a leaf's host links are single-homed. At {} they need *{for_ratio}* peer links of {}",
+            target.exact(),
             mode.gbps.port_speed_label()
         ));
     }

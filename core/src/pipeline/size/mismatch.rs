@@ -56,7 +56,7 @@ fn automatic_speed_fix(bundle: &Bundle) -> Fix {
         split: None,
         ..bundle.clone()
     };
-    Fix::new("Choose the speed for me", Edit::PutBundle(unpinned))
+    Fix::new("Use automatic speed", Edit::PutBundle(unpinned))
 }
 
 /// Returns the fix that gives a fabric one plane, so that the hosts' ports need not divide over

@@ -176,16 +176,16 @@ impl PodLayout {
         let first_pod_size = self.pods.iter().flatten().filter(|&&pod| pod == 0).count();
         let pods = format_count(self.pod_count, "pod", "pods");
         explanation.push_step(format!(
-            "{leaves}, {first_pod_size} to a pod, make *{pods}*"
+            "{leaves}, at {first_pod_size} per pod, make *{pods}*"
         ));
 
         let per_pod = self.spines_per_pod;
         let total = format_thousands(self.spine_count);
         let step = if spines.group.count.pinned().is_some() {
-            format!("Pinned at *{total}*, which is {per_pod} a pod")
+            format!("Pinned at *{total}*, which is {per_pod} per pod")
         } else if self.is_narrowed {
             format!(
-                "Its uplinks stripe evenly over *{}* spines",
+                "Its uplinks spread evenly over *{}* spines",
                 self.spine_count
             )
         } else {

@@ -90,7 +90,7 @@ impl FabricSizer<'_> {
             grouping.unit_count += unit_count;
 
             explanation.push_step(format!(
-                "{} ÷ {leaves_per_unit} a scalable unit make *{}* of {}",
+                "{} ÷ {leaves_per_unit} per scalable unit = *{}* of {}",
                 Tier::Leaf.format_count(demand.switch_count()),
                 format_count(unit_count, "unit", "units"),
                 format_count(groups_per_unit, "rail group", "rail groups")
@@ -163,7 +163,7 @@ fn explain_spine_count(spines: SwitchGroup, layout: &PodLayout, explanation: &mu
     let per_group = Tier::Spine.format_count(layout.spines_per_pod);
 
     let step = if spines.group.count.pinned().is_some() {
-        format!("Pinned at *{total}*, which is {per_group} a rail group")
+        format!("Pinned at *{total}*, which is {per_group} per rail group")
     } else {
         let groups = format_count(layout.pod_count, "rail group", "rail groups");
         format!("{groups} × {per_group} make *{total}*")

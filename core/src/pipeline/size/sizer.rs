@@ -103,7 +103,7 @@ impl<'a> FabricSizer<'a> {
 
         let mut explanation = Explanation::default();
         if taken_cages > 0 {
-            explanation.push_step(format!("{links} take *{taken_cages}* cages of each switch"));
+            explanation.push_step(format!("{links} take *{taken_cages}* ports of each switch"));
         }
         explanation
     }

@@ -96,7 +96,7 @@ fn describe_demand(demand: &UplinkDemand, lower_tier: Tier) -> String {
         let per_switch = format_count(first, "uplink", "uplinks");
         format!("{switches} × {per_switch} make {total}")
     } else {
-        format!("{switches} send up {total}")
+        format!("{switches} have {total} of uplinks")
     }
 }
 
@@ -122,7 +122,7 @@ fn describe_division(
         )
     } else {
         format!(
-            "They take {} cages, which ÷ {} need {result}",
+            "They take {} physical ports, which at {} per switch need {result}",
             format_thousands(total_load.cages_in_bank(port.bank)),
             free_ports.cages_by_bank[port.bank]
         )

@@ -106,13 +106,14 @@ impl UplinkDemand {
             self.modes.speed().port_speed_label()
         );
 
+        let target = target.exact();
         let step = if self.is_pinned {
             format!("Uplinks are pinned at {uplinks}")
         } else if let Some(bandwidth) = busiest_bandwidth {
-            format!("{bandwidth} down at {target} asks for {uplinks} up")
+            format!("{bandwidth} of downlinks at {target} needs {uplinks} of uplinks")
         } else {
             let bandwidth = self.full_bandwidth;
-            format!("When full, {bandwidth} down at {target} asks for {uplinks} up")
+            format!("When full, {bandwidth} of downlinks at {target} needs {uplinks} of uplinks")
         };
         explanation.push_step(step);
     }

@@ -108,13 +108,13 @@ impl FabricSizer<'_> {
         // The step before gives the busiest switch's uplinks, so any other must be introduced.
         let mut whose = " of a switch";
         if demand.wanted_uplinks.iter().any(|other| other > wanted) {
-            let step = format!("A partly filled switch asks for only *{wanted}* × {speed} up");
+            let step = format!("A partly filled switch needs only *{wanted}* × {speed} of uplinks");
             sizing.add_step(lower_index, step);
             whose = " of a partly filled switch";
         }
 
         let lower_step =
-            format!("Uplinks{whose} are {change}, to be equal over {upper_count} above");
+            format!("Uplinks{whose} are {change}, to spread evenly over {upper_count} above");
         sizing.add_step(lower_index, lower_step);
 
         let upper_step = format!("For equal links, the {speed} uplinks{whose} are {change}");

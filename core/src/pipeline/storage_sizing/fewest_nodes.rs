@@ -14,7 +14,7 @@ const ROUNDING: f64 = 1e-9;
 /// The upper bound of the search for a count. It is far above any count that is used.
 const MAX_NODES_SEARCHED: u32 = MAX_NODES * 64;
 
-const NOTHING_WANTED: &str = "The workload needs none";
+const NOTHING_WANTED: &str = "The workload has no such requirement";
 const SHARE_IS_FOR_SIZING: &str = "That share is used only for sizing. Automatic groups divide \
                                    equally the demand that pinned groups do not meet. Modelled \
                                    traffic is split by the groups' rates, and stored data by \
@@ -124,7 +124,7 @@ fn explain_rate_term(term: &RateTerm, share: f64, requirement: &mut NodeRequirem
         String::new()
     };
     requirement.add_step(format!(
-        "{}{times_share} ÷ {} a node = *{}*",
+        "{}{times_share} ÷ {} per node = *{}*",
         term.wanted,
         term.per_node,
         format_significant(term.nodes * share)
@@ -155,7 +155,7 @@ fn size_for_drives(load: GroupLoad, share: f64, requirement: &mut NodeRequiremen
         requirement.add_step(if share > 0.0 {
             NOTHING_WANTED
         } else {
-            "That takes no nodes"
+            "No nodes are needed for this"
         });
         return;
     }
@@ -225,7 +225,7 @@ fn explain_endurance(load: GroupLoad, share: f64, nodes: u32, requirement: &mut 
 
     let lifetime_writes = load.lifetime_writes(nodes);
     requirement.add_step(format!(
-        "{} a day, with protection and write amplification, is {lifetime_writes} in {}",
+        "{} per day, with protection and write amplification, is {lifetime_writes} in {}",
         load.daily_writes(nodes),
         format_count(load.workload.service_years, "year", "years")
     ));
@@ -294,7 +294,7 @@ fn size_for_minimum_cluster(load: GroupLoad, requirement: &mut NodeRequirement) 
     if rebuild_targets > 0 {
         for_protection = for_protection.max(node.protection.stripe_width() + rebuild_targets);
         requirement.add_step(format!(
-            "With {rebuild_targets} more to rebuild onto: *{for_protection}*"
+            "With {rebuild_targets} more as a rebuild target: *{for_protection}*"
         ));
     }
 

@@ -79,7 +79,7 @@ fn automatic_count_capped(sized: &StorageGroup, group: &Group) -> Finding {
     let mut unmeasured = group.clone();
     unmeasured.storage.measured = None;
     error.with_fix(Fix::new(
-        "Forget the measurement",
+        "Remove the measurement",
         Edit::PutGroup(unmeasured),
     ))
 }

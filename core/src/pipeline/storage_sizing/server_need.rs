@@ -49,7 +49,7 @@ impl ServerNeed {
     /// Words the need as a step of a working.
     pub fn step(self, group: &Group) -> String {
         format!(
-            "Each of {} reads {} and writes up to {}, so its storage ports must carry *{}*",
+            "{}: each server reads {} and writes up to {}, so its storage ports must carry *{}*",
             group.name,
             self.read,
             self.write,

@@ -54,8 +54,8 @@ fn unwired_bundle_error(design: &Design, bundle: &Bundle, unwired_count: u32) ->
     }
 
     let message = format!(
-        "{from} to {to}: {links} of the list cannot be wired. Its device or cage is missing or \
-         taken, or has no such speed and split."
+        "{from} to {to}: {links} of the list cannot be wired. The device or port is missing or in \
+         use, or does not support that speed and breakout."
     );
     let fix = generate_links_fix(design, bundle);
     Finding::error(FindingCode::ListedLink, subject, message).with_fix(fix)

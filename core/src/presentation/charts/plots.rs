@@ -100,7 +100,7 @@ pub fn sweep_plot(curve: &SweepCurve, key: &str) -> Option<Plot> {
         plot.points.push(PlotPoint {
             id: curve.points.len(),
             position: (value, height(&plot.y_axis, metric)),
-            label: format!("The design as it is: {}", metric.value_text()),
+            label: format!("Current design: {}", metric.value_text()),
             style: MarkerStyle::Highlighted,
         });
     }
@@ -174,7 +174,7 @@ pub fn sample_plot(samples: &FailureSamples, key: &str) -> Option<Plot> {
     let sorted = samples.distribution(index).0;
 
     let x_axis = PlotAxis::spanning(
-        "Share of the draws that are no worse",
+        "Share of trials at least this good",
         MetricUnit::Share,
         [0.0, 1.0].into_iter(),
         false,

@@ -199,7 +199,7 @@ fn cost_headline(summary: &DesignSummary, quote: &Quote) -> Headline {
         kind: HeadlineKind::Cost,
         label: label.to_owned(),
         value: HeadlineValue::Figure(cost.value.format_compact(&quote.currency)),
-        detail: format_count(free_cages, "free cage", "free cages"),
+        detail: format_count(free_cages, "free port", "free ports"),
         link: HeadlineLink::Bom,
     };
     qualify_total(headline, &cost, summary)

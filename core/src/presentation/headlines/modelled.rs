@@ -18,7 +18,7 @@ pub(super) fn job_headlines(
 ) -> [Headline; 2] {
     let mut tokens = Headline {
         kind: HeadlineKind::Tokens,
-        label: "Tokens a second, modelled".to_owned(),
+        label: "Tokens per second, modelled".to_owned(),
         value: HeadlineValue::Pending,
         detail: String::new(),
         link: HeadlineLink::Job,

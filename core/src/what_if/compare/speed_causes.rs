@@ -79,7 +79,7 @@ impl SpeedCauses {
         for label in labels {
             let is_longer = self.seconds_of(label) > first.seconds_of(label);
             steps.push(format!(
-                "{label}: {} against the first's {} is *{} {}*",
+                "{label}: {} against the baseline's {} is *{} {}*",
                 self.describe_part(label),
                 first.describe_part(label),
                 Seconds(change(label)),
@@ -163,7 +163,7 @@ impl Hashing {
     pub fn step(&self, subject: &str) -> String {
         format!(
             "Routing: {subject} hashes flows onto its uplinks ({}), where they collide. With \
-             adaptive routing its tokens a second would be *{}*",
+             adaptive routing its tokens per second would be *{}*",
             self.routing.label(),
             format_significant(self.adaptive_throughput)
         )

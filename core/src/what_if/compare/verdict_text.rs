@@ -112,7 +112,10 @@ fn describe_tradeoff(verdict: &ComparisonVerdict, index: usize) -> String {
         (Some(money), Some(speed), None) => format!("{name} {money} over {period} and {speed}."),
         (Some(money), None, _) => format!("{name} {money} over {period}."),
         (None, Some(speed), _) => format!("{name} {speed}."),
-        (None, None, _) => format!("{name} cannot be set against {}.", verdict.options[0].name),
+        (None, None, _) => format!(
+            "{name} cannot be compared with {}.",
+            verdict.options[0].name
+        ),
     }
 }
 
@@ -169,24 +172,24 @@ fn describe_better_buy(verdict: &ComparisonVerdict) -> Option<String> {
     let name = |index: usize| verdict.options[index].name.clone();
     let is_pair = verdict.options.len() == 2;
     let title = if is_pair {
-        "the better buy"
+        "the better value"
     } else {
-        "the best buy"
+        "the best value"
     };
 
     let sentence = match verdict.buy_ranking() {
         BuyRanking::TooFew => return None,
         BuyRanking::UnpricedServers => format!(
-            "The GPU servers have no price in this quote, so lost throughput has none either, and \
-             {title} cannot be named. It needs a price for them in the BOM."
+            "The GPU servers have no price in this quote, so lost throughput cannot be costed, \
+             and {title} cannot be named. Enter their price in the BOM."
         ),
         BuyRanking::MissingStorage { leader } => format!(
             "{} cannot be called {title}: the job needs storage, which its cost leaves out.",
             name(leader)
         ),
         BuyRanking::UnpricedParts { leader, parts } => format!(
-            "{} has the lowest cost per token, but cannot be called {title} while it has more of \
-             what has no price: {}.",
+            "{} has the lowest cost per token, but cannot be called {title} while it has more \
+             unpriced parts: {}.",
             name(leader),
             parts.join("; ")
         ),
@@ -231,7 +234,7 @@ fn describe_interruptions(verdict: &ComparisonVerdict, index: usize) -> Option<S
     }
 
     Some(format!(
-        "{} is interrupted {} often: {} times a month against {}.",
+        "{} is interrupted {} often: {} times per month against {}.",
         verdict.options[index].name,
         if after > before { "more" } else { "less" },
         format_significant(after),
@@ -258,14 +261,14 @@ fn describe_network(verdict: &ComparisonVerdict) -> Option<String> {
 
     if highest_share < NEGLIGIBLE_NETWORK_SHARE && (is_close || !has_same_servers) {
         Some(format!(
-            "The network hardly matters to this job: on every option it waits for the fabric for \
-             under {} of its time.",
+            "The network has little effect on this job: on every option it waits for the fabric \
+             for under {} of its time.",
             format_percent(NEGLIGIBLE_NETWORK_SHARE)
         ))
     } else if is_close && has_same_servers {
         Some(format!(
-            "The choice between these networks hardly matters to this job: its speed differs by \
-             under {}.",
+            "The choice between these networks has little effect on this job: its speed differs \
+             by under {}.",
             format_percent(NEGLIGIBLE_LOSS)
         ))
     } else {
@@ -279,7 +282,7 @@ fn job_caveats(verdict: &ComparisonVerdict) -> Vec<String> {
     if let Err(reason) = &first.job
         && verdict.options.iter().all(|option| option.job == first.job)
     {
-        return vec![format!("No option has tokens a second. {reason}")];
+        return vec![format!("No option has a throughput figure. {reason}")];
     }
 
     let mut caveats = Vec::new();
@@ -287,16 +290,16 @@ fn job_caveats(verdict: &ComparisonVerdict) -> Vec<String> {
         let name = &option.name;
 
         if let Err(reason) = &option.job {
-            caveats.push(format!("{name} has no tokens a second. {reason}"));
+            caveats.push(format!("{name} has no throughput figure. {reason}"));
         } else if option.gpus != first.gpus {
             caveats.push(format!(
-                "{name} has {} against {}, so its difference is not the network's alone.",
+                "{name} has {} against {}, so the difference is not due to the network alone.",
                 format_count(option.gpus, "GPU", "GPUs"),
                 format_thousands(first.gpus)
             ));
         } else if option.servers != first.servers {
             caveats.push(format!(
-                "{name} has other servers, so its difference is not the network's alone."
+                "{name} has different servers, so the difference is not due to the network alone."
             ));
         }
 
@@ -326,7 +329,7 @@ fn job_caveats(verdict: &ComparisonVerdict) -> Vec<String> {
 /// Says what the figures are set against, and how far their prices can be trusted.
 fn describe_basis(verdict: &ComparisonVerdict) -> String {
     let mut text = format!(
-        "The figures are modelled, and set against {}.",
+        "The figures are modelled, and compared with {}.",
         verdict.options[0].name
     );
 
@@ -336,7 +339,7 @@ fn describe_basis(verdict: &ComparisonVerdict) -> String {
     }
 
     if !totals.is_empty() {
-        text += " Money is the whole design's purchase and energy.";
+        text += " Costs cover the whole design's purchase and energy.";
     }
     if totals.iter().any(|total| total.estimated) {
         text += " Some prices are estimates.";

@@ -24,7 +24,7 @@ fn saving_steps(verdict: &ComparisonVerdict, index: usize) -> Vec<String> {
     let step = |label: &str, before: Money, after: Money| {
         let direction = if after > before { "more" } else { "less" };
         format!(
-            "{label}: {} against the first's {} is *{} {direction}*",
+            "{label}: {} against the baseline's {} is *{} {direction}*",
             whole_amount(verdict, after),
             whole_amount(verdict, before),
             whole_amount(verdict, after - before),
@@ -59,7 +59,7 @@ fn throughput_steps(verdict: &ComparisonVerdict, index: usize) -> Vec<String> {
         _ => format!("{share} more"),
     };
     let mut steps = vec![format!(
-        "Tokens a second: {} against the first's {} is *{difference}*",
+        "Tokens per second: {} against the baseline's {} is *{difference}*",
         format_significant(job.throughput),
         format_significant(first.throughput),
     )];
@@ -75,7 +75,7 @@ fn throughput_steps(verdict: &ComparisonVerdict, index: usize) -> Vec<String> {
         && change != 0.0
     {
         steps.push(format!(
-            "What those tokens cost on the first: {share} of its {} is *{}*",
+            "Value of those tokens on the baseline: {share} of its {} is *{}*",
             whole_amount(verdict, first_costs.ownership()),
             whole_amount(verdict, worth),
         ));
@@ -83,7 +83,8 @@ fn throughput_steps(verdict: &ComparisonVerdict, index: usize) -> Vec<String> {
     if let (Some(before), Some(after)) = (first_costs.per_billion_tokens, costs.per_billion_tokens)
     {
         steps.push(format!(
-            "A billion useful tokens, at a goodput of {} against the first's {}: *{}* against *{}*",
+            "A billion useful tokens, at a goodput of {} against the baseline's {}: *{}* against \
+             *{}*",
             format_percent(job.goodput),
             format_percent(first.goodput),
             after.format_exact(&verdict.currency),

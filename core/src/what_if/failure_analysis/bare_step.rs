@@ -57,7 +57,7 @@ impl BareStep {
         let run = run.ok()?;
 
         let remark = if run.is_rate_assumed {
-            "the chip is assumed"
+            "the GPU type is assumed"
         } else {
             "with another layout"
         };

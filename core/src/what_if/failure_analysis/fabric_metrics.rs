@@ -76,7 +76,7 @@ impl<'a> FabricMetricBuilder<'a> {
         let value = ratio.map(|ratio| ratio.0);
         self.metric(
             "oversubscription",
-            "worst leaf",
+            "leaf oversubscription",
             MetricUnit::Ratio,
             better,
             value,

@@ -142,7 +142,10 @@ impl JobBaseline {
     /// Says why the job has no figures, if it has none.
     pub fn note(&self) -> Option<String> {
         let error = runnable(&self.result).err()?;
-        Some(format!("The job has no tokens a second. {}", error.message))
+        Some(format!(
+            "The job has no throughput figure. {}",
+            error.message
+        ))
     }
 }
 

@@ -30,7 +30,7 @@ pub(super) fn assess_starting_design(
 ) -> Result<CandidateDesign, InputError> {
     let project = space.starting_project.with_only_shown_option();
     let mut candidate = assess_design(space, &project, None, thoroughness)?.candidate;
-    candidate.titles = vec!["The design as it is".to_owned()];
+    candidate.titles = vec!["Current design".to_owned()];
     candidate.is_given = true;
 
     // Only this design can have switches that the targets rule out.

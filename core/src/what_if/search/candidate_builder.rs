@@ -157,7 +157,7 @@ impl<'a> CandidateBuilder<'a> {
 
         if let Err(error) = self.starting_design {
             result.notes.push(format!(
-                "The design as it is cannot be run, so it is not listed. {error}"
+                "The current design cannot be run, so it is not listed. {error}"
             ));
         }
         result
@@ -290,7 +290,7 @@ impl<'a> CandidateBuilder<'a> {
             if layout_index != namesake.choices[index].layout_index
                 && let Some(layout) = fabric_search.layouts[layout_index].topology()
             {
-                candidate.titles[index] += &format!(", sized for {}", layout.ratio);
+                candidate.titles[index] += &format!(", sized for {}", layout.ratio.exact());
             }
         }
     }

@@ -23,17 +23,17 @@ const UNPRICED_NODES_NOTE: &str = "The storage nodes have no price, so a design 
     them always ranks as the cheaper.";
 
 const OTHER_ESTIMATES_NOTE: &str =
-    "The ranking rests on estimated prices for some of the other switches.";
+    "The ranking depends on estimated prices for some of the other switches.";
 
-const TWINS_NOTE: &str = "Of switches with the same ports, routing and stand-in price, only one is \
-    tried, since the real difference is unknown. Allow one vendor, or enter a price, to see another.";
+const TWINS_NOTE: &str = "Of switches with the same ports, routing and stand-in price, only one is tried, since the \
+     real difference is unknown. Allow one vendor, or enter a price, to see another.";
 
-const GROWTH_NOTE: &str = "Each design is held to its targets both now and at the planned size. \
-    Its figures, the budget and the power limit are for what is bought now.";
+const GROWTH_NOTE: &str = "Each design is checked against its targets both now and at the planned size. Its figures, \
+     the budget and the power limit are for what is bought now.";
 
-const RAIL_ONLY_NOTE: &str = "No spine joins the first choice's rails. Traffic changes rail inside \
-    the servers, and growth past one scalable unit needs another tier. Set a compute ratio to \
-    require joined rails.";
+const RAIL_ONLY_NOTE: &str = "No spine joins the first choice's rails. Traffic changes rail inside the servers, and growth \
+     past one scalable unit needs another tier. Set a max oversubscription to require joined \
+     rails.";
 
 const RING_ALL_REDUCE_NOTE: &str = "One job's all-reduce hardly crosses the spines, so more \
     uplinks do not speed it up. To judge the network by the whole job, set a throughput loss.";
@@ -151,8 +151,8 @@ fn estimated_prices_note(
     if estimated_cost > 0.0 {
         let share = format_percent(estimated_cost / candidate.cost().value.0);
         Some(format!(
-            "The ranking rests on estimated prices: they are {share} of the first choice's cost. \
-             Your own prices may change the order."
+            "The ranking depends on estimated prices: they are {share} of the first choice's \
+             cost. Your own prices may change the order."
         ))
     } else if has_estimated_switch_price(space) {
         Some(OTHER_ESTIMATES_NOTE.to_owned())

@@ -116,7 +116,7 @@ impl FabricSearch<'_> {
                     Some(ratio) => ratio.to_string(),
                     None => "no spines".to_owned(),
                 };
-                format!("{article} present {} switches, {ratio}", self.role.label())
+                format!("{article} current {} switches, {ratio}", self.role.label())
             }
         };
 

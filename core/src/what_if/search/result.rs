@@ -142,7 +142,7 @@ impl SearchResult {
         let best = &self.candidates[self.best_network?];
 
         Some(format!(
-            "Losses are against the fastest network that the search can build, at {} tokens a \
+            "Losses are against the fastest network that the search can build, at {} tokens per \
              second: {}.",
             MetricUnit::TokenRate.format(best.job?.throughput),
             best.titles[0]

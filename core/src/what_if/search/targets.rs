@@ -114,7 +114,11 @@ pub(super) fn oversubscription_misses(
 
     if let Some(ratio) = worst_leaf_ratio {
         misses.extend(miss_if_exceeded(target, ratio.0 / limit.0, || {
-            format!("Its compute fabric is {ratio}, and the limit is {limit}.")
+            format!(
+                "Its compute fabric is {}, and the limit is {}.",
+                ratio.exact(),
+                limit.exact()
+            )
         }));
     }
 

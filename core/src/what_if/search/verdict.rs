@@ -82,7 +82,7 @@ fn describe_winner(project: &Project, result: &SearchResult, winner: &CandidateD
         verdict += " To rank by cost per token, give the servers a price in the BOM.";
     }
     if winner.is_given {
-        verdict += " It is the design as it is.";
+        verdict += " It is the current design.";
     }
     verdict += &describe_saving(result, winner).unwrap_or_default();
     verdict += &describe_undecided_rivals(result, winner).unwrap_or_default();
@@ -119,7 +119,7 @@ fn describe_saving(result: &SearchResult, winner: &CandidateDesign) -> Option<St
     };
 
     Some(format!(
-        " Against the design as it is, the compute network costs {} and the rest {}.",
+        " Against the current design, the compute network costs {} and the rest {}.",
         change(on_compute),
         change(saving - on_compute)
     ))

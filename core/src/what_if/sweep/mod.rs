@@ -30,11 +30,11 @@ use crate::job::LayoutCache;
 use crate::job::NEGLIGIBLE_LOSS;
 use crate::pipeline::{Analysis, analyse_with_quick_fixes};
 
-const UNLOADED_UPLINKS_NOTE: &str = "No time of the scenario's traffic changes, because it never \
-    fills the links between switches. A permutation would load them.";
+const UNLOADED_UPLINKS_NOTE: &str = "The scenario's times do not change, because its traffic never fills the links between \
+     switches. A permutation would load them.";
 
-const QUEUE_PAIRS_NOTE: &str = "Queue pairs are a setting of the scenario's traffic, so the job's \
-    tokens a second do not follow them.";
+const QUEUE_PAIRS_NOTE: &str = "Queue pairs are a setting of the scenario's traffic, so the job's tokens per second do not \
+     follow them.";
 
 /// Runs the project's sweep under its current scenario, without that scenario's failures.
 pub fn run_sweep(
@@ -133,7 +133,7 @@ fn flat_curve_notes(curve: &SweepCurve) -> Vec<String> {
     match curve.variable {
         SweepVariable::QueuePairs => notes.push(QUEUE_PAIRS_NOTE.to_owned()),
         SweepVariable::ComputeRatio if is_flat => notes.push(format!(
-            "Oversubscription hardly matters to this job: no ratio here loses {} of its \
+            "Oversubscription has little effect on this job: no ratio here loses {} of its \
              throughput.",
             format_percent(NEGLIGIBLE_LOSS)
         )),
@@ -189,7 +189,7 @@ fn off_curve_note(variable: SweepVariable) -> String {
         _ => "every point has the tiers that its hosts need",
     };
 
-    format!("The design as it is differs from the point at its own value, because {reason}.")
+    format!("The current design differs from the point at its own value, because {reason}.")
 }
 
 /// Whether a variable acts on the links between switches, and not on the hosts or their traffic.

@@ -69,6 +69,6 @@ fn group_with_hardware(
 
     Err(InputError::new(
         ErrorCode::UnknownName,
-        "That group is gone.",
+        "That group no longer exists.",
     ))
 }

@@ -96,7 +96,7 @@ fn a_layout_that_cannot_work_names_the_cause() {
 fn a_setting_out_of_range_is_refused() {
     let faults: [(Value, &str); 6] = [
         (json!({"input_tokens": 0}), "input tokens"),
-        (json!({"requests_per_second": -1}), "requests a second"),
+        (json!({"requests_per_second": -1}), "requests per second"),
         (json!({"between_tokens_seconds": 0}), "between tokens"),
         (json!({"reused_share": 56}), "30%"),
         (json!({"lookups_per_request": -1}), "lookups"),

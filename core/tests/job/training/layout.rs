@@ -189,7 +189,7 @@ fn settings_that_cannot_run_name_their_cause() {
         ..servers("a100", 64)
     };
     let error = train(&Workload::default(), no_chip).unwrap_err();
-    assert!(error.message.contains("TFLOPS a GPU"), "{error}");
+    assert!(error.message.contains("TFLOPS per GPU"), "{error}");
     assert!(format!("{:?}", error.place).contains("workload.training.flops_per_gpu"));
 }
 

@@ -113,7 +113,8 @@ fn a_drives_rebuild_is_not_said_to_leave_the_rates_alone() {
     );
     let expected = drill(&planned, "Pull a drive").expected;
     assert!(
-        expected.ends_with("rates are up to 25% lower.") && !expected.contains("Rates hold"),
+        expected.ends_with("rates are up to 25% lower.")
+            && !expected.contains("Rates are unchanged"),
         "{expected}"
     );
 }

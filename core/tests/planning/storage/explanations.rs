@@ -181,7 +181,7 @@ fn a_pool_says_what_is_unknown_and_why_its_links_seem_to_carry_more() {
     let report = report_of(&planned);
     let reason = &report.groups[0].reason;
     assert!(
-        reason.starts_with("Checked only in part") && reason.contains("no figure for capacity"),
+        reason.starts_with("Partly checked") && reason.contains("no figure for capacity"),
         "{reason}"
     );
     let links = report

@@ -80,7 +80,7 @@ fn every_stage_of_the_example_has_its_supply() {
     }
     assert_eq!(
         report.narrowest[0],
-        "Reads are narrowest at the storage nodes: 568 GB/s, and the workload needs 512 GB/s."
+        "Reads are limited by the storage nodes to 568 GB/s, and the workload needs 512 GB/s."
     );
 }
 
@@ -125,7 +125,7 @@ fn a_checkpoint_with_few_shards_is_held_by_their_servers() {
     );
     assert_eq!(
         apply_only_fix(&planned, FindingCode::CheckpointTargetMissed),
-        "Aim for 57.9 s"
+        "Set the target to 57.9 s"
     );
 }
 

@@ -106,7 +106,8 @@ fn a_bottleneck_in_one_group_gives_its_share_and_the_whole_rate() {
     let sentence = outcome.bottleneck.unwrap().sentence;
     let endings = [("256", "82.2"), ("55.4", "17.8")].map(|(rate, share)| {
         format!(
-            "{rate} GB/s in all. That group takes {share}% of the traffic, which holds the whole to 311 GB/s."
+            "{rate} GB/s in total. That group takes {share}% of the traffic, which limits the total \
+             to 311 GB/s."
         )
     });
     assert!(

@@ -183,7 +183,7 @@ fn every_pin_that_growth_releases_is_named() {
     }
 
     let report = describe_follow_up(&grown, &grown.with_design(design)).unwrap();
-    for pin in ["down ports", "uplinks", "rails per leaf", "uplink speed"] {
+    for pin in ["downlinks", "uplinks", "rails per leaf", "uplink speed"] {
         assert!(report.contains(pin), "{report}");
     }
 }

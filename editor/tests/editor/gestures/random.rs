@@ -137,7 +137,7 @@ fn play_setting(project: &Project, dice: &mut Dice) -> Option<Played> {
         "Model",
         "Switches",
         "Planes",
-        "Target ratio",
+        "Oversubscription target",
     ])?;
     let selection = match label {
         "Count" | "Model" => Selection::Groups(vec![dice.pick(&design.groups)?.id]),
@@ -153,7 +153,7 @@ fn play_setting(project: &Project, dice: &mut Dice) -> Option<Played> {
     let text = match label {
         "Count" => dice.pick(&["1", "2", "3", "7", "16", "40"])?.to_owned(),
         "Planes" => dice.pick(&["1", "2", "3", "4"])?.to_owned(),
-        "Target ratio" => dice.pick(&["1:1", "2:1", "3:1", "7:1"])?.to_owned(),
+        "Oversubscription target" => dice.pick(&["1:1", "2:1", "3:1", "7:1"])?.to_owned(),
         _ => dice.pick(&field.choices)?,
     };
 

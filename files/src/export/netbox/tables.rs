@@ -178,7 +178,7 @@ fn interface_row(
         Err(_) => String::new(),
     };
 
-    let description = format!("In cage {}", u32::from(end.cage) + 1);
+    let description = format!("In physical port {}", u32::from(end.cage) + 1);
     Some([
         wired.device_name(device),
         port,

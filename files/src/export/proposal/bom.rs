@@ -55,7 +55,7 @@ pub fn chapter(proposal: &ProposalData) -> Markup {
         @if shows_prices { (totals(proposal)) }
         (table(&headings, 1, rows))
         p.aside {
-            "Quantities are counted from the port map. Optics and cables fit both cages and the "
+            "Quantities are counted from the port map. Optics and cables fit both ports and the "
             "length: check them against the switch vendor's qualified list."
         }
     }
@@ -134,7 +134,7 @@ fn totals(proposal: &ProposalData) -> Markup {
     let years = format_count(quote.terms.years, "year", "years");
     let network = quote.cost_of_kinds(PartKind::is_network);
     let network_label = if network.partial {
-        "Network parts with a price"
+        "Priced network parts"
     } else {
         "Network"
     };
@@ -147,8 +147,8 @@ fn totals(proposal: &ProposalData) -> Markup {
     html! {
         dl.tiles {
             (cost_tile(quote, network_label, network))
-            (cost_tile(quote, "Everything that is priced", quote.capital_cost()))
-            @if let Some(per_gpu) = per_gpu { (cost_tile(quote, "That, per GPU", per_gpu)) }
+            (cost_tile(quote, "All priced parts", quote.capital_cost()))
+            @if let Some(per_gpu) = per_gpu { (cost_tile(quote, "Total per GPU", per_gpu)) }
             (cost_tile(quote, "Planned growth, later", quote.capital_cost_later()))
             @if quote.energy_cost().value.0 > 0.0 {
                 (cost_tile(quote, &format!("Energy over {years}"), quote.energy_cost()))
@@ -163,7 +163,7 @@ fn totals(proposal: &ProposalData) -> Markup {
             }
             @if quote.capital_cost().partial { "A partial total leaves out what has no figure. " }
             "Energy is at typical power, a PUE of " (format_decimals(quote.terms.pue, 2))
-            " and " (format_decimals(quote.price_per_kwh.0, 4)) " " (quote.currency) " a kWh."
+            " and " (format_decimals(quote.price_per_kwh.0, 4)) " " (quote.currency) " per kWh."
         }
     }
 }

@@ -18,8 +18,8 @@ use crate::export::wired_design::WiredDesign;
 const MAX_PRINTED_LINK_LENGTH: usize = 2_400;
 
 const LIMITS: [&str; 3] = [
-    "Hardware figures come from makers' and third parties' documents. Estimates are marked est.",
-    "Storage rates are makers' peak figures, unless a measurement was imported.",
+    "Hardware figures come from vendor and third-party documents. Estimates are marked est.",
+    "Storage rates are vendors' peak figures, unless a measurement was imported.",
     "Cable lengths that were not stated follow a model of the room. \
      Survey the site before ordering them.",
 ];
@@ -61,7 +61,7 @@ pub fn assumptions_chapter(proposal: &ProposalData) -> Markup {
         @if finding_rows.is_empty() { p { "The checks found nothing." } }
         (table(&["Kind", "Finding"], 2, finding_rows))
         (titled_list("To confirm", assumptions.collect()))
-        (titled_list("Departures from the reference design", template_differences(project)))
+        (titled_list("Changes from the reference design", template_differences(project)))
         (titled_list(growth_title, growth.collect()))
         (titled_list("Basis of the figures", LIMITS.map(str::to_owned).to_vec()))
     }
@@ -142,7 +142,7 @@ fn storage_acceptance(plan: &AcceptancePlan) -> Markup {
                 cells![check.measure, check.predicted.to_string(), check.passes.to_string(), ""]
             });
             h3 { "Storage at " (gate.percent) "% scale, with " (servers) }
-            (table(&["With fio", "Predicted", "Passes at", "Measured"], 4, rows))
+            (table(&["With fio", "Predicted", "Pass threshold", "Measured"], 4, rows))
         }
         h3 { "Failure drills" }
         (table(&["Action", "Expected"], 2, drill_rows))

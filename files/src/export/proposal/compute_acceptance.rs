@@ -13,8 +13,8 @@ use crate::export::wired_design::WiredDesign;
 /// Beyond this, modelling an all-to-all would hold up the proposal.
 const MAX_GPUS_IN_ALL_TO_ALL: u32 = 16_384;
 
-const HEADINGS: [&str; 4] = ["Bus bandwidth", "Predicted", "Passes at", "Measured"];
-const SERVICE_HEADINGS: [&str; 4] = ["Bandwidth", "Predicted", "Passes at", "Measured"];
+const HEADINGS: [&str; 4] = ["Bus bandwidth", "Predicted", "Pass threshold", "Measured"];
+const SERVICE_HEADINGS: [&str; 4] = ["Bandwidth", "Predicted", "Pass threshold", "Measured"];
 
 /// Renders the pass marks for the whole cluster, and for its tenants if it has any.
 pub fn section(proposal: &ProposalData) -> Markup {
@@ -133,7 +133,7 @@ fn collective_row(
         && let Some(mean_time) = job.worst_seconds
     {
         lowest_rate = rate * (mean_time / slowest_time);
-        predicted += &format!(", or {lowest_rate} with unlucky hashing");
+        predicted += &format!(", or {lowest_rate} with worst-case hash collisions");
     }
 
     let pass_mark = format!("{} or more", lowest_rate * PASSING_SHARE);

@@ -85,7 +85,7 @@ fn customer_headlines(proposal: &ProposalData) -> Vec<Headline> {
         .filter(|figure| figure.kind == HeadlineKind::Cost)
     {
         if quote.cost_of_kinds(PartKind::is_network).partial {
-            figure.label = "Network parts with a price".into();
+            figure.label = "Priced network parts".into();
             figure.detail = "not a total: some are yet to be quoted".into();
         } else if has_custom_prices {
             // The page's label speaks to the seller.

@@ -27,13 +27,13 @@ pub fn chapter(proposal: &ProposalData) -> Option<Markup> {
     let fabric_figures = &wired.analysis.summary.figures.fabrics;
     Some(html! {
         p {
-            "Oversubscription is a switch's bandwidth towards hosts over its bandwidth away from "
-            "them: with every tier at 1:1, every host can send at full rate. "
+            "Oversubscription is the ratio of a switch's downlink bandwidth to its uplink "
+            "bandwidth. With every tier at 1:1 or non-blocking, every host can send at line rate. "
             @if proposal.has_planned_growth() {
                 "Switches are sized for the planned growth, and bought as it comes. "
             }
-            "Down and up are the links of the busiest switch. "
-            "Bisection is what half of the hosts can send to the other half."
+            "Downlinks and uplinks are those of the busiest switch. "
+            "Bisection is the bandwidth from one half of the hosts to the other half."
         }
         @for (fabric, figures) in wired.design.fabrics.iter().zip(fabric_figures) {
             (fabric_section(wired, fabric, figures))
@@ -109,7 +109,7 @@ fn fabric_section(wired: &WiredDesign, fabric: &Fabric, figures: &FabricFigures)
                     (svg_element(area, &fabric.name, draw_fabric(wired, &diagram, accent)))
                 }
             }
-            (table(&["Switch counts and their working", "Count", "Down", "Up", "Ratio"], 1, rows))
+            (table(&["Switches, and how they were sized", "Count", "Downlinks", "Uplinks", "Oversubscription"], 1, rows))
         }
     }
 }
@@ -178,10 +178,10 @@ fn describe_fabric(wired: &WiredDesign, fabric: &Fabric, figures: &FabricFigures
         }
     }
     if let Some(ratio) = figures.oversubscription {
-        text += &format!(" Its worst leaf is at {ratio}.");
+        text += &format!(" The highest leaf oversubscription is {ratio}.");
     }
     if let Some(ratio) = figures.spine_oversubscription {
-        text += &format!(" Its worst spine is at {ratio} towards the core.");
+        text += &format!(" The highest spine oversubscription, towards the core, is {ratio}.");
     }
 
     text += &format!(" The bisection is {}.", figures.bisection);

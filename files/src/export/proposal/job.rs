@@ -94,7 +94,7 @@ fn speed_tiles(report: &JobReport) -> Markup {
             );
 
             html! {
-                (tile("Tokens a second", &rate, "between interruptions"))
+                (tile("Tokens per second", &rate, "between interruptions"))
                 (tile("Step", &training.step_seconds.to_string(), &utilisation))
                 (tile("Network's share", &network_share, "of a step, waiting for the fabric"))
                 @if let Some(time) = report.reliability.training_time {
@@ -108,9 +108,9 @@ fn speed_tiles(report: &JobReport) -> Markup {
             let between_tokens = serving.between_tokens_seconds.to_string();
 
             html! {
-                (tile("Tokens a second", &rate, &format!("for {requests} requests a second")))
-                (tile("First token", &first_token, "from the start of a request"))
-                (tile("Between tokens", &between_tokens, "of one answer"))
+                (tile("Tokens per second", &rate, &format!("for {requests} requests per second")))
+                (tile("Time to first token", &first_token, "from the start of a request"))
+                (tile("Inter-token latency", &between_tokens, "of one answer"))
                 (tile("Network's share", &network_share, "of a request, waiting for the fabric"))
             }
         }
@@ -123,7 +123,7 @@ fn interruptions_tile(reliability: &JobReliability) -> Markup {
         "{} of the time is useful",
         format_percent(reliability.goodput)
     );
-    tile("Interruptions a month", &count, &goodput)
+    tile("Interruptions per month", &count, &goodput)
 }
 
 /// Renders the cost of a billion tokens, and says if it is partial or estimated.
@@ -166,8 +166,8 @@ fn causes_table(reliability: &JobReliability) -> Markup {
     let headings = [
         "Cause",
         "Parts",
-        "Failures a month",
-        "Interruptions a month",
+        "Failures per month",
+        "Interruptions per month",
     ];
     let rows = reliability.causes.iter().map(|cause| {
         cells![

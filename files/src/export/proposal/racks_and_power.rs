@@ -125,8 +125,8 @@ fn device_table(wired: &WiredDesign) -> Markup {
         "Devices",
         "Count",
         "Rack units, each",
-        "Maximum, each",
-        "Maximum, all",
+        "Max power, each",
+        "Max power, total",
     ];
     table(&headings, 1, rows)
 }

@@ -38,14 +38,11 @@ fn path_table(stages: &[StoragePathStage], headroom: f64) -> Markup {
         .flat_map(|stage| stage.load)
         .any(|load| load > Some(0.0));
     let load_heading = if headroom > 0.0 {
-        format!(
-            "Demand with {} headroom, over supply",
-            format_percent(headroom)
-        )
+        format!("Utilisation, with {} headroom", format_percent(headroom))
     } else {
-        "Demand over supply".to_owned()
+        "Utilisation".to_owned()
     };
-    let mut headings = vec!["Stage", "Can read", "Can write"];
+    let mut headings = vec!["Stage", "Read bandwidth", "Write bandwidth"];
     if has_demand {
         headings.push(&load_heading);
     }
@@ -127,7 +124,7 @@ fn group_section(group: &StorageGroupReport) -> Markup {
     html! {
         h3 { (group.name) ": " (format_thousands(group.count)) " × " (group.model) }
         p { (group.reason) }
-        (table(&["For", "Working", "Nodes"], 2, requirement_rows))
+        (table(&["Requirement", "Calculation", "Nodes"], 2, requirement_rows))
         (figure_tables(&group.sections))
     }
 }

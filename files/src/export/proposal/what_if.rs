@@ -90,7 +90,7 @@ fn job_table(proposal: &ProposalData, scenario: &Scenario) -> Markup {
     }
 
     html! {
-        (table(&["Job", "What limits it", "Time", "Bus bandwidth"], 2, rows))
+        (table(&["Job", "Bottleneck", "Time", "Bus bandwidth"], 2, rows))
         // The notes say when a figure is one tenant's, or leaves servers out.
         div.aside { (list(&result.notes)) }
     }
@@ -175,10 +175,10 @@ fn worst_failures(proposal: &ProposalData, scenario: &Scenario) -> Option<Markup
         p {
             (format_count(ranking.total, "failure was", "failures were")) " tried one at a time: "
             "each link, cable, switch, rack and storage node outside the management network. "
-            "Bandwidth left is the lowest share that any fabric keeps of its bisection or its "
+            "Remaining bandwidth is the lowest share that any fabric keeps of its bisection or its "
             "host links. It is not given where storage is offline."
         }
-        (table(&["Failure", "Effect", "How many", "Bandwidth left"], 2, rows))
+        (table(&["Failure", "Effect", "How many", "Remaining bandwidth"], 2, rows))
     })
 }
 

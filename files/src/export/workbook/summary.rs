@@ -136,7 +136,7 @@ fn write_running_totals(sheet: &mut SheetWriter, quote: &Quote) -> Result<(), Xl
     // A year has 8,760 hours.
     let formula = format!("B{TYPICAL_POWER_ROW}*B{PUE_ROW}*8760*B{YEARS_ROW}*B{ENERGY_PRICE_ROW}");
     let cost = money_cell(formula, quote.energy_cost());
-    sheet.push_row(labelled_row("Energy over the years", vec![cost], status))?;
+    sheet.push_row(labelled_row("Multi-year energy cost", vec![cost], status))?;
 
     // The total takes the worse of the two remarks: partial first, and then any other.
     let capital_status = bought_now(quote).price_status(quote);

@@ -164,7 +164,7 @@ fn pair_twin_ports(range: &mut InterfaceRange, names: &[String], warnings: &mut 
     range.cages = cage_count;
 
     let span = &range.names;
-    let cages = format_count(cage_count, "twin-port cage", "twin-port cages");
+    let cages = format_count(cage_count, "twin port", "twin ports");
     warnings.push(format!(
         "{span}: the names pair up, so they are read as {cages}."
     ));

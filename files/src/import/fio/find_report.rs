@@ -161,7 +161,7 @@ fn describe_other_content(text: &str, has_other_json: bool) -> String {
 
     // Each of fio's other formats is told by a piece of text that is peculiar to it.
     if lines().any(|line| line.contains("(groupid=") || line.contains(": (g=")) {
-        return format!("This is fio's output for people, and not its JSON. {RERUN_ADVICE}");
+        return format!("This is fio's plain-text output, not its JSON. {RERUN_ADVICE}");
     }
     if lines().any(|line| line.contains(";fio-")) {
         return format!("This is fio's terse output. {RERUN_ADVICE}");

@@ -32,7 +32,7 @@ impl FioReport {
     /// The headings of the table that [`Self::rows`] fills.
     pub const COLUMNS: [&'static str; 8] = [
         "Jobs",
-        "Way",
+        "Direction",
         "Bandwidth",
         "Operations",
         "Block",

@@ -91,9 +91,13 @@ impl<'a> PartNameIndex<'a> {
         // An export may put an apostrophe before the name, and the airflow after it.
         let name = normalise(&model.full_name());
         let described = normalise(description.trim_start_matches('\''));
+        let is_airflow = |suffix: &str| {
+            // Earlier releases wrote "air in at the ports".
+            suffix.starts_with(", port-side ") || suffix.starts_with(", air ")
+        };
         let describes_model = described
             .strip_prefix(name.trim_start_matches('\''))
-            .is_some_and(|suffix| suffix.is_empty() || suffix.starts_with(", air "));
+            .is_some_and(|suffix| suffix.is_empty() || is_airflow(suffix));
         if described.is_empty() || describes_model {
             return Ok(());
         }

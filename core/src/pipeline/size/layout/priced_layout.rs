@@ -84,7 +84,7 @@ impl FabricSizer<'_> {
         for count in &sizing.counts {
             if count.group_index == leaves.index && count.arrangement.rails > 1 {
                 let rails = format_count(count.arrangement.rails_per_leaf, "rail", "rails");
-                summary += &format!(", {rails} a leaf");
+                summary += &format!(", {rails} per leaf");
             }
         }
 

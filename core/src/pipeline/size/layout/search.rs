@@ -232,18 +232,18 @@ impl FabricSizer<'_> {
         }
 
         working.push_step(match winner {
-            None => "The conventions give the same layout".to_owned(),
+            None => "The reference rules give the same layout".to_owned(),
             Some(_) if !conventional.is_complete => {
-                "The conventions give no complete layout with these switches".to_owned()
+                "The reference rules give no complete layout with these switches".to_owned()
             }
             Some(_) => format!(
-                "Conventions: {}, {}",
+                "By the reference rules: {}, {}",
                 conventional.summary, conventional.cost
             ),
         });
         working.push_step(format!(
-            "Costs are estimates for switches and media, at indicative prices. Within {:.0}%, \
-             fewer rails a leaf win",
+            "Costs are estimates for switches and media, at indicative prices. Within {:.0}%, the \
+             layout with fewer rails per leaf is chosen",
             (COST_TOLERANCE - 1.0) * 100.0
         ));
 
