@@ -57,12 +57,13 @@ impl AppState {
         }
     }
 
-    /// Downloads the diagram as a PNG. The browser draws it from the SVG, so it is not a format of
-    /// the command line.
-    pub fn export_png(self, settings: ExportSettings, disclosure: &Disclosure) {
-        let name = option_file_name(&self.project.get_untracked(), ".png");
-        let disclosed = self.project_to_export(ExportFormat::Svg, disclosure);
-        let request = FileRequest::Write(ExportFormat::Svg, settings);
+    /// Downloads a drawing as a PNG. The browser draws it from the file of an SVG `format`, so it is
+    /// not a format of the command line.
+    pub fn export_png(self, format: ExportFormat, settings: ExportSettings, disclosure: &Disclosure) {
+        let suffix = format.info().suffix.replace(".svg", ".png");
+        let name = option_file_name(&self.project.get_untracked(), &suffix);
+        let disclosed = self.project_to_export(format, disclosure);
+        let request = FileRequest::Write(format, settings);
 
         self.write_in_worker(&disclosed, &request, name, move |name, svg| {
             spawn_local(self.download_as_png(name.to_owned(), svg.to_vec()));

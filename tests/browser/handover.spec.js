@@ -38,6 +38,12 @@ test("the diagram and the files for the build download", async ({ planner }) => 
   const { bytes } = await planner.exported("Diagram as PNG");
   expect(bytes.subarray(1, 4).toString()).toBe("PNG");
   expect(bytes.readUInt32BE(16)).toBe(2 * Number(/ width="(\d+)"/.exec(svg)[1]));
+
+  const topology = (await planner.exported("Topology as SVG")).text;
+  const picture = await planner.exported("Topology as PNG");
+  expect(topology).toContain("Leaf to spine");
+  expect(picture.bytes.readUInt32BE(16)).toBe(2 * Number(/ width="(\d+)"/.exec(topology)[1]));
+
   expect((await planner.exported("Diagram for draw.io")).text).toContain('name="Storage fabric"');
   expect(Object.keys(unzipSync((await planner.exported("NetBox")).bytes))).toContain("8-cables.csv");
   expect((await planner.exported("Topology DOT")).text.match(/ -- /g)).toHaveLength(512 + 256 + 128 + 64 + 16 + 16);

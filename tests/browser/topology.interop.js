@@ -80,6 +80,6 @@ test("draw.io's graph library draws every page, with each line joined at both en
     });
   }, exported("drawio", template("h100-weka")).toString());
   await page.screenshot({ path: info.outputPath("pages.png"), fullPage: true });
-  // One stripe of servers under 8 leaves, each joined to 4 spines.
-  expect(pages).toContainEqual(["Compute fabric", 1 + 8 + 4, 8 + 8 * 4]);
+  // Two frames hold 3 boxes of servers with 8 NIC chips each, under 8 leaves that are each joined to 4 spines.
+  expect(pages).toContainEqual(["Compute fabric", 2 + 3 * (1 + 8) + 8 + 4, 3 * 8 + 8 * 4]);
 });

@@ -34,6 +34,7 @@ mod storage;
 mod support;
 mod templates;
 mod topologies;
+mod topology_drawing;
 mod traps;
 mod whole_racks;
 mod wiring;

@@ -25,6 +25,7 @@ use super::{containerlab, diagram, dot, netbox, proposal, slurm};
 pub enum ExportFormat {
     Proposal,
     BomXlsx,
+    TopologySvg,
     Svg,
     Drawio,
     BomCsv,
@@ -69,6 +70,7 @@ impl ExportFormat {
     pub const ALL: &[Self] = &[
         Self::Proposal,
         Self::BomXlsx,
+        Self::TopologySvg,
         Self::Svg,
         Self::Drawio,
         Self::BomCsv,
@@ -104,10 +106,19 @@ impl ExportFormat {
                 can_hold_prices: true,
                 purpose: ExportPurpose::Customer,
             },
+            Self::TopologySvg => FormatInfo {
+                name: "topology-svg",
+                title: "Topology as SVG",
+                description: "Every fabric's switches, servers and links.",
+                suffix: "-topology.svg",
+                media_type: "image/svg+xml",
+                can_hold_prices: false,
+                purpose: ExportPurpose::Customer,
+            },
             Self::Svg => FormatInfo {
                 name: "svg",
                 title: "Diagram as SVG",
-                description: "Sharp at any size.",
+                description: "The cards of the Design view.",
                 suffix: ".svg",
                 media_type: "image/svg+xml",
                 can_hold_prices: false,
@@ -252,6 +263,7 @@ pub fn write(
             let prices = project.prices.clone().unwrap_or_default();
             write_workbook(project, analysis, &prices)?
         }
+        ExportFormat::TopologySvg => diagram::write_topology_svg(&wired()?).into(),
         ExportFormat::Svg => diagram::write_svg(&wired()?).into(),
         ExportFormat::Drawio => diagram::write_drawio(&wired()?).into(),
         ExportFormat::BomCsv => bom_csv(project, &analysis.summary.bom).into(),

@@ -52,7 +52,9 @@ fn a_fabric_page_has_each_switch_and_bundles_the_links_of_each_pair() {
     };
 
     // Each of 8 leaves has a link from each of 64 servers, and deals its 32 uplinks to 4 spines.
-    assert_eq!(labelled("64 × 400G"), 8);
+    // Two servers are drawn alone, and the other 62 as one box.
+    assert_eq!(labelled("1 × 400G"), 2 * 8);
+    assert_eq!(labelled("62 × 400G"), 8);
     assert_eq!(labelled("8 × 800G"), 8 * 4);
     assert!(
         cells(pages[1], "vertex")
@@ -77,8 +79,28 @@ fn the_svg_has_the_counts_and_the_links() {
 }
 
 #[test]
+fn the_topology_svg_has_each_fabric_with_its_switches_and_links() {
+    let file = text(ExportFormat::TopologySvg, &example());
+    let document = Document::parse(&file).unwrap();
+    let count = |wanted: &str| {
+        let texts = document.descendants().filter(Node::is_text);
+        texts.filter(|node| node.text() == Some(wanted)).count()
+    };
+
+    assert_eq!([count("Compute fabric"), count("Storage fabric")], [1, 1]);
+    assert_eq!(
+        count("Host to leaf: 512 × 400G. Leaf to spine: 256 × 800G."),
+        1
+    );
+
+    // Each of 8 leaves deals its 32 uplinks to 4 spines, and a line's tooltip gives its links.
+    assert_eq!(count("8 × 800G"), 8 * 4);
+    assert!((1..=8).all(|rail| count(&format!("compute-rail-leaf-00{rail}")) >= 1));
+}
+
+#[test]
 fn names_stay_text() {
-    for format in [ExportFormat::Svg, ExportFormat::Drawio] {
+    for format in [ExportFormat::Svg, ExportFormat::TopologySvg, ExportFormat::Drawio] {
         let file = text(format, &hostile());
         assert!(
             Document::parse(&file)

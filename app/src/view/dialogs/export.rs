@@ -25,7 +25,8 @@ struct Exporter {
 #[derive(Clone, Copy, PartialEq)]
 enum Download {
     Export(ExportFormat),
-    Png,
+    /// The picture of an SVG format.
+    Png(ExportFormat),
     DesignFile,
 }
 
@@ -116,9 +117,12 @@ impl Exporter {
             entries.push(self.entry(Download::Export(format), info.title, info.description));
 
             // The browser draws the PNG from the SVG, so it is no export format itself.
-            if format == ExportFormat::Svg {
-                entries.push(self.entry(Download::Png, "Diagram as PNG", "For slides and chat."));
-            }
+            let png_title = match format {
+                ExportFormat::TopologySvg => "Topology as PNG",
+                ExportFormat::Svg => "Diagram as PNG",
+                _ => continue,
+            };
+            entries.push(self.entry(Download::Png(format), png_title, "For slides and chat."));
         }
 
         entries
@@ -153,7 +157,7 @@ impl Exporter {
 
         match download {
             Download::Export(format) => state.export(format, self.settings.get(), &disclosure),
-            Download::Png => state.export_png(self.settings.get(), &disclosure),
+            Download::Png(format) => state.export_png(format, self.settings.get(), &disclosure),
             Download::DesignFile => {
                 state.download_disclosed(&disclosure.with_every_option(&state.project.get()));
             }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::presentation::canvas::Point;
+use crate::presentation::canvas::{Point, Rect};
 
 /// One line of text.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -12,6 +12,25 @@ pub struct Label {
     pub at: Point,
     pub alignment: Alignment,
     pub style: LabelStyle,
+}
+
+impl Label {
+    /// Estimates the area that the text covers.
+    pub fn area(&self) -> Rect {
+        let font_size = self.style.font_size();
+        let width = self.style.width_of(&self.text);
+        let width_before_point = match self.alignment {
+            Alignment::Start => 0.0,
+            Alignment::Middle => width / 2.0,
+            Alignment::End => width,
+        };
+
+        // A quarter of the font size is for the letters that hang below the baseline.
+        Rect {
+            origin: self.at - Point::new(width_before_point, font_size),
+            size: Point::new(width, font_size * 1.25),
+        }
+    }
 }
 
 /// The part of a label that lies at its point.

@@ -1,16 +1,24 @@
-//! Draws the design: its cards as on the canvas, and each fabric device by device.
+//! Draws the design: its cards as on the canvas, and each fabric's topology.
 //!
-//! `scene` lays out the cards and `fabric` lays out one fabric. `svg` and `drawio` write those
-//! layouts in the `colours`. The proposal embeds the SVG drawings.
+//! The core lays out both. `scene` prepares the canvas, and `topology` a fabric. `canvas_svg` and
+//! `topology_svg` write them with the pieces in `svg`, and the proposal embeds those drawings.
+//! `drawio` writes both from `drawio_cells`, the fabrics through `drawio_topology`. All of them
+//! use the `colours`.
 
+mod canvas_svg;
 mod colours;
 mod drawio;
-mod fabric;
+mod drawio_cells;
+mod drawio_topology;
 mod scene;
 mod svg;
+mod topology;
+mod topology_svg;
 
+pub use canvas_svg::{draw_scene, write_svg};
 pub use colours::{BORDER_COLOUR, role_colour};
 pub use drawio::write_drawio;
-pub use fabric::FabricDiagram;
 pub use scene::export_scene;
-pub use svg::{draw_fabric, draw_scene, svg_element, write_svg};
+pub use svg::svg_element;
+pub use topology::FabricPicture;
+pub use topology_svg::{draw_topology, write_topology_svg};

@@ -2,20 +2,18 @@
 
 use closplan_core::base::text::join_as_list;
 use closplan_core::base::units::format_thousands;
-use closplan_core::catalog::Role;
 use closplan_core::design::{Fabric, Group};
 use closplan_core::pipeline::measure::{FabricFigures, LinksBySpeed};
-use closplan_core::presentation::canvas::{Point, Rect};
+use closplan_core::presentation::canvas::Point;
 use maud::{Markup, html};
 
 use super::components::{cells, explanation_text, or_dash, table, with_remark};
 use super::data::ProposalData;
-use crate::export::diagram::{FabricDiagram, draw_fabric, role_colour, svg_element};
+use crate::export::diagram::{FabricPicture, draw_topology, svg_element};
 use crate::export::wired_design::WiredDesign;
 
-const MAX_BOXES_IN_A_ROW: usize = 16;
-/// The width that a box of the drawing gets, and the distance between rows.
-const CELL_SIZE: Point = Point::new(72.0, 104.0);
+/// The room that a fabric's drawing gets. It is scaled a little to the width of the page.
+const DRAWING_SIZE: Point = Point::new(820.0, 400.0);
 
 /// Renders a section on each fabric, and the RoCE settings. A design with no fabric has no chapter.
 pub fn chapter(proposal: &ProposalData) -> Option<Markup> {
@@ -86,14 +84,7 @@ fn on_separate_lines(list: &str) -> Markup {
 
 /// Renders one fabric's description, its drawing and the table of its switches.
 fn fabric_section(wired: &WiredDesign, fabric: &Fabric, figures: &FabricFigures) -> Markup {
-    let accent = role_colour(Some(fabric.role));
-    let diagram = FabricDiagram::new(wired, fabric, MAX_BOXES_IN_A_ROW, CELL_SIZE);
-    let bounds = Rect {
-        origin: Point::default(),
-        size: diagram.size,
-    };
-    let margin = Point::new(2.0, 2.0);
-    let area = bounds.grown(margin, margin);
+    let picture = FabricPicture::new(wired, fabric, DRAWING_SIZE);
 
     let rows = wired
         .design
@@ -102,11 +93,12 @@ fn fabric_section(wired: &WiredDesign, fabric: &Fabric, figures: &FabricFigures)
 
     html! {
         div.whole {
-            h3 style={ "color:" (accent) } { (fabric.name) }
+            h3 style={ "color:" (picture.accent) } { (fabric.name) }
             p { (describe_fabric(wired, fabric, figures)) }
-            @if fabric.role != Role::Management {
+            @if !picture.drawing.boxes.is_empty() {
                 figure.rows {
-                    (svg_element(area, &fabric.name, draw_fabric(wired, &diagram, accent)))
+                    (svg_element(picture.bounds(), &fabric.name, draw_topology(&picture)))
+                    figcaption { (picture.link_summary()) }
                 }
             }
             (table(&["Switches, and how they were sized", "Count", "Downlinks", "Uplinks", "Oversubscription"], 1, rows))

@@ -1,0 +1,62 @@
+//! Prepares a fabric's topology for export.
+
+use closplan_core::design::Fabric;
+use closplan_core::presentation::canvas::{Point, Rect};
+use closplan_core::presentation::topology::{
+    DeviceBox, DrawingOptions, FabricTopology, Line, TopologyDrawing,
+};
+
+use super::colours::{BORDER_COLOUR, rail_colour, role_colour};
+use crate::export::wired_design::WiredDesign;
+
+/// A fabric's drawing, with the colours that it has in every file.
+pub struct FabricPicture {
+    pub drawing: TopologyDrawing,
+    /// The colour of the fabric's role, for what is on no single rail.
+    pub accent: &'static str,
+}
+
+impl FabricPicture {
+    /// Draws a fabric in as much detail as fits `size`.
+    pub fn new(wired: &WiredDesign, fabric: &Fabric, size: Point) -> Self {
+        let options = DrawingOptions {
+            size,
+            ..DrawingOptions::default()
+        };
+        let topology = FabricTopology::new(wired.design, &wired.analysis.map, fabric.id);
+
+        Self {
+            drawing: topology.draw(&options),
+            accent: role_colour(Some(fabric.role)),
+        }
+    }
+
+    /// Returns the area that the drawing covers.
+    pub fn bounds(&self) -> Rect {
+        Rect {
+            origin: Point::default(),
+            size: self.drawing.size,
+        }
+    }
+
+    /// Words the links between the tiers: `Host to leaf: 512 × 400G. Leaf to spine: 256 × 800G.`
+    pub fn link_summary(&self) -> String {
+        let totals = self.drawing.link_totals.iter();
+        let sentences = totals.map(|total| format!("{}: {}.", total.name, total.links));
+        sentences.collect::<Vec<_>>().join(" ")
+    }
+
+    /// Returns the colour of a box's outline.
+    pub fn box_colour(&self, device_box: &DeviceBox) -> &'static str {
+        match (device_box.rail, device_box.tier) {
+            (Some(rail), _) => rail_colour(rail),
+            (None, Some(_)) => self.accent,
+            (None, None) => BORDER_COLOUR,
+        }
+    }
+
+    /// Returns the colour of a line.
+    pub fn line_colour(&self, line: &Line) -> &'static str {
+        line.rail.map_or(self.accent, rail_colour)
+    }
+}

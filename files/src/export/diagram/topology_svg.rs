@@ -1,0 +1,142 @@
+//! Draws fabrics' topologies as SVG.
+
+use closplan_core::presentation::canvas::{Point, Rect};
+use closplan_core::presentation::topology::{
+    DeviceBox, Frame, FrameKind, Label, LabelStyle, NicChip,
+};
+use maud::{Markup, html};
+
+use super::colours::{
+    BORDER_COLOUR, FRAME_COLOUR, MUTED_COLOUR, TEXT_COLOUR, WHITE, rail_colour,
+};
+use super::svg::{fit_text, rectangle, svg_file};
+use super::topology::FabricPicture;
+use crate::export::wired_design::WiredDesign;
+use crate::sanitise::single_line;
+
+/// The room that each fabric gets in a file, which suits a slide.
+const FABRIC_SIZE: Point = Point::new(1_400.0, 520.0);
+/// The room above each fabric, for its name and its links.
+const HEADING_HEIGHT: f64 = 56.0;
+/// How far a heading starts from the left, which lines it up with the frames.
+const HEADING_INDENT: f64 = 12.0;
+/// A file is at least this wide, so that its title fits.
+const MIN_FILE_WIDTH: f64 = 720.0;
+
+/// Writes every fabric that has switches into one SVG file, one below the other.
+pub fn write_topology_svg(wired: &WiredDesign) -> String {
+    let mut sections = Vec::new();
+    let mut size = Point::new(MIN_FILE_WIDTH, 0.0);
+
+    for fabric in &wired.design.fabrics {
+        let picture = FabricPicture::new(wired, fabric, FABRIC_SIZE);
+        if picture.drawing.boxes.is_empty() {
+            continue;
+        }
+
+        let width = picture.drawing.size.x.max(MIN_FILE_WIDTH);
+        sections.push(html! {
+            g transform={ "translate(0 " (size.y + HEADING_HEIGHT) ")" } {
+                text x=(HEADING_INDENT) y="-22" font-size="16" font-weight="700"
+                    fill=(picture.accent) { (fit_text(&fabric.name, width, 16.0)) }
+                text x=(HEADING_INDENT) y="-3" fill=(MUTED_COLOUR) { (picture.link_summary()) }
+                (draw_topology(&picture))
+            }
+        });
+
+        size.x = size.x.max(width);
+        size.y += HEADING_HEIGHT + picture.drawing.size.y;
+    }
+
+    let bounds = Rect::between(Point::default(), size);
+    svg_file(wired, bounds, html! { @for section in sections { (section) } })
+}
+
+/// Draws one fabric from back to front.
+pub fn draw_topology(picture: &FabricPicture) -> Markup {
+    let drawing = &picture.drawing;
+
+    // The more lines there are, the fainter each is.
+    let opacity = (6.0 / (drawing.lines.len() as f64).sqrt()).clamp(0.22, 0.7);
+
+    html! {
+        @for frame in &drawing.frames { (draw_frame(frame)) }
+        g fill="none" stroke-opacity=(format!("{opacity:.2}")) {
+            @for line in &drawing.lines {
+                path d=(line.path()) stroke=(picture.line_colour(line)) { title { (line.links) } }
+            }
+        }
+        @for device_box in &drawing.boxes { (draw_box(picture, device_box)) }
+        @for frame in &drawing.frames { (draw_caption(frame)) }
+    }
+}
+
+/// Draws a frame, on top of two more if it stands for several.
+fn draw_frame(frame: &Frame) -> Markup {
+    let offsets: &[f64] = match frame.stack {
+        Some(_) => &[6.0, 3.0, 0.0],
+        None => &[0.0],
+    };
+
+    html! {
+        @for offset in offsets {
+            @let origin = frame.area.origin + Point::new(*offset, *offset);
+            (rectangle(Rect { origin, ..frame.area }, 10.0, frame_fill(frame), BORDER_COLOUR))
+        }
+    }
+}
+
+/// Draws a frame's labels, each on a patch that hides the lines behind it.
+fn draw_caption(frame: &Frame) -> Markup {
+    html! {
+        @for label in &frame.labels {
+            g fill-opacity="0.85" { (rectangle(label.area(), 3.0, frame_fill(frame), "none")) }
+            (draw_label(label, TEXT_COLOUR))
+        }
+    }
+}
+
+/// Returns the colour inside a frame. A pod's is white, so that the frames in it stand out.
+fn frame_fill(frame: &Frame) -> &'static str {
+    match frame.kind {
+        FrameKind::Pod => WHITE,
+        FrameKind::Plane | FrameKind::Unit => FRAME_COLOUR,
+    }
+}
+
+/// Draws a box with its chips and text. Its tooltip names its devices.
+fn draw_box(picture: &FabricPicture, device_box: &DeviceBox) -> Markup {
+    let name_colour = device_box.rail.map_or(TEXT_COLOUR, rail_colour);
+
+    html! {
+        g stroke-width="1.2" stroke-dasharray=[device_box.is_external.then_some("4 3")] {
+            title { (single_line(&device_box.title)) }
+            (rectangle(device_box.area, 6.0, WHITE, picture.box_colour(device_box)))
+            @for chip in &device_box.chips { (draw_chip(chip)) }
+            @for label in &device_box.labels { (draw_label(label, name_colour)) }
+        }
+    }
+}
+
+/// Draws a NIC chip in its rail's colour, with the rail's number.
+fn draw_chip(chip: &NicChip) -> Markup {
+    let baseline = chip.area.centre() + Point::new(0.0, 4.0);
+
+    html! {
+        (rectangle(chip.area, 3.0, rail_colour(chip.rail), "none"))
+        text x=(format!("{:.1}", baseline.x)) y=(format!("{:.1}", baseline.y)) font-size="11"
+            font-weight="600" text-anchor="middle" fill=(WHITE) { (chip.rail + 1) }
+    }
+}
+
+/// Draws a label. Unless it is a detail, it is bold and in `colour`.
+fn draw_label(label: &Label, colour: &str) -> Markup {
+    let is_detail = label.style == LabelStyle::Detail;
+    let fill = if is_detail { MUTED_COLOUR } else { colour };
+
+    html! {
+        text x=(format!("{:.1}", label.at.x)) y=(format!("{:.1}", label.at.y))
+            font-size=(label.style.font_size()) font-weight=[(!is_detail).then_some("600")]
+            text-anchor=(label.alignment.text_anchor()) fill=(fill) { (single_line(&label.text)) }
+    }
+}
