@@ -6,8 +6,7 @@ use crate::base::union_find::UnionFind;
 use crate::base::units::Gbps;
 use crate::catalog::DeviceKind;
 use crate::design::{Design, FabricId, Ownership, Tier};
-use crate::pipeline::cable_schedule::DeviceNames;
-use crate::pipeline::wire::{DeviceId, Link, PortMap};
+use crate::pipeline::wire::{DeviceId, DeviceNames, Link, PortMap};
 
 /// A fabric's installed switches, the hosts that are wired to them, and its links.
 pub(super) struct Members {
@@ -275,7 +274,7 @@ fn read_hosts(design: &Design, map: &PortMap, links: &[u32], names: &DeviceNames
 fn unclassified_member(device: DeviceId, names: &DeviceNames) -> Member {
     Member {
         device,
-        name: names.hostname(device),
+        name: names.name(device),
         tier: None,
         plane: None,
         number: device.ordinal() + 1,
@@ -330,7 +329,7 @@ fn read_groups(design: &Design, map: &PortMap) -> Vec<GroupFacts> {
         });
 
         groups.push(GroupFacts {
-            name: group.name.clone(),
+            name: design.group_label(group.id),
             model: model.short_name(),
             is_gpu_server: model.kind == DeviceKind::GpuServer,
             gpus_per_device: model.gpu_count(),
