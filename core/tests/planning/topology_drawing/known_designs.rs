@@ -6,7 +6,7 @@ use closplan_core::presentation::canvas::Point;
 use closplan_core::presentation::topology::{
     DrawingOptions, FabricTopology, FrameKind, TopologyDrawing,
 };
-use closplan_core::wizard::find_template;
+use closplan_core::wizard::templates;
 use serde_json::json;
 
 use super::agreement::Drawn;
@@ -115,26 +115,16 @@ fn three_tiers_are_drawn_in_pods() {
 fn every_fabric_of_every_template_fits_a_small_screen() {
     let room = Point::new(960.0, 500.0);
 
-    for id in [
-        "h100-weka",
-        "asterfusion-storage",
-        "juniper-lab",
-        "dgx-superpod",
-        "dgx-b200-superpod",
-        "dgx-gb200-superpod",
-        "spectrum-x",
-        "ocp-opg",
-        "gaudi-three-ply",
-        "small-converged",
-    ] {
-        let planned = Planned::of(find_template(id).unwrap().project().unwrap());
+    for template in templates() {
+        let planned = Planned::of(template.project().unwrap());
 
         for fabric in &planned.project.design().fabrics {
             let size = draw(&planned, fabric, &at(room)).size;
             assert!(
                 size.x <= room.x && size.y <= room.y,
-                "{} of {id} takes {size:?}",
-                fabric.name
+                "{} of {} takes {size:?}",
+                fabric.name,
+                template.id
             );
         }
     }
