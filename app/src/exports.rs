@@ -59,7 +59,12 @@ impl AppState {
 
     /// Downloads a drawing as a PNG. The browser draws it from the file of an SVG `format`, so it is
     /// not a format of the command line.
-    pub fn export_png(self, format: ExportFormat, settings: ExportSettings, disclosure: &Disclosure) {
+    pub fn export_png(
+        self,
+        format: ExportFormat,
+        settings: ExportSettings,
+        disclosure: &Disclosure,
+    ) {
         let suffix = format.info().suffix.replace(".svg", ".png");
         let name = option_file_name(&self.project.get_untracked(), &suffix);
         let disclosed = self.project_to_export(format, disclosure);

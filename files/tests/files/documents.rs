@@ -100,7 +100,11 @@ fn the_topology_svg_has_each_fabric_with_its_switches_and_links() {
 
 #[test]
 fn names_stay_text() {
-    for format in [ExportFormat::Svg, ExportFormat::TopologySvg, ExportFormat::Drawio] {
+    for format in [
+        ExportFormat::Svg,
+        ExportFormat::TopologySvg,
+        ExportFormat::Drawio,
+    ] {
         let file = text(format, &hostile());
         assert!(
             Document::parse(&file)

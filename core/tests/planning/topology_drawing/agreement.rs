@@ -29,7 +29,11 @@ impl Drawn<'_> {
             self.box_counts_are_true(device_box);
 
             assert_eq!(device_box.stack.is_some(), device_box.devices.len() > 1);
-            assert!(device_box.title.contains(&names.name(device_box.devices[0])));
+            assert!(
+                device_box
+                    .title
+                    .contains(&names.name(device_box.devices[0]))
+            );
         }
         for frame in &self.drawing.frames {
             self.frame_counts_are_true(frame);
@@ -40,7 +44,8 @@ impl Drawn<'_> {
     fn links(&self) -> BTreeMap<u32, &Link> {
         let design = self.planned.project.design();
         let is_on_fabric = |link: &Link| {
-            design.fabric_of_switch(design.bundles[usize::from(link.bundle)].to) == Some(self.fabric)
+            design.fabric_of_switch(design.bundles[usize::from(link.bundle)].to)
+                == Some(self.fabric)
         };
 
         (0..)
@@ -59,7 +64,8 @@ impl Drawn<'_> {
         let drawn = |are_switches: bool| {
             let boxes = self.drawing.boxes.iter();
             let of_kind = boxes.filter(|device_box| device_box.tier.is_some() == are_switches);
-            let mut devices: Vec<DeviceId> = of_kind.flat_map(|found| found.devices.clone()).collect();
+            let mut devices: Vec<DeviceId> =
+                of_kind.flat_map(|found| found.devices.clone()).collect();
             devices.sort();
             devices
         };
@@ -70,7 +76,10 @@ impl Drawn<'_> {
             .collect();
         assert_eq!(drawn(true), switches);
 
-        let host_links = self.links().into_values().filter(|link| self.is_from_host(link));
+        let host_links = self
+            .links()
+            .into_values()
+            .filter(|link| self.is_from_host(link));
         let hosts: BTreeSet<DeviceId> = host_links.map(|link| link.lower.device_id()).collect();
         assert_eq!(drawn(false), Vec::from_iter(hosts));
     }
@@ -87,7 +96,9 @@ impl Drawn<'_> {
             let mut counted = LinksBySpeed::default();
 
             for index in &line.link_indexes {
-                let link = undrawn.remove(index).expect("a link of the fabric, drawn once");
+                let link = undrawn
+                    .remove(index)
+                    .expect("a link of the fabric, drawn once");
                 counted.add(link.speed);
 
                 assert!(lower.devices.binary_search(&link.lower.device_id()).is_ok());
@@ -180,7 +191,8 @@ impl Drawn<'_> {
         let actual = match noun.trim_end_matches('s') {
             "GPU" => devices.iter().map(|device| model(device).gpu_count()).sum(),
             "rack" => {
-                let starts_rack = |device: &&DeviceId| device.ordinal().is_multiple_of(self.rack_size(**device));
+                let starts_rack =
+                    |device: &&DeviceId| device.ordinal().is_multiple_of(self.rack_size(**device));
                 devices.iter().filter(starts_rack).count() as u32
             }
             "tray" | "server" | "device" | "leaf" | "leave" | "spine" | "core switch"

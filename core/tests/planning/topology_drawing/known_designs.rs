@@ -47,7 +47,7 @@ fn titles(drawing: &TopologyDrawing, kind: FrameKind) -> Vec<&str> {
 
 /// 256 servers make 8 units of 32, each under a 64-port leaf for each of its 8 rails.
 fn eight_units() -> Planned {
-    compute("dgx-h100", 256, json!({"switch": "qm9700"}))
+    compute("dgx-h100", 256, json!({"leaf": "qm9700"}))
 }
 
 #[test]
@@ -65,7 +65,10 @@ fn identical_units_collapse_to_one_with_a_count_and_open_again() {
 
     options.opened.extend(stack.stack.clone());
     let opened = draw_compute(&planned, &options);
-    let leaves = opened.boxes.iter().filter(|found| found.tier == Some(Tier::Leaf));
+    let leaves = opened
+        .boxes
+        .iter()
+        .filter(|found| found.tier == Some(Tier::Leaf));
     let rails: Vec<Option<u32>> = leaves.map(|leaf| leaf.rail).collect();
 
     assert_eq!(titles(&opened, FrameKind::Unit).len(), 8);
@@ -74,7 +77,7 @@ fn identical_units_collapse_to_one_with_a_count_and_open_again() {
 
 #[test]
 fn a_partly_filled_unit_is_never_called_alike() {
-    let planned = compute("dgx-h100", 250, json!({"switch": "qm9700"}));
+    let planned = compute("dgx-h100", 250, json!({"leaf": "qm9700"}));
 
     let wide = draw_compute(&planned, &at(DESKTOP));
     assert_eq!(
@@ -90,7 +93,7 @@ fn a_partly_filled_unit_is_never_called_alike() {
 
 #[test]
 fn no_line_joins_two_planes() {
-    let planned = compute("dgx-b300", 144, json!({"switch": "sn5600", "planes": 2}));
+    let planned = compute("dgx-b300", 144, json!({"leaf": "sn5600", "planes": 2}));
     let drawing = draw_compute(&planned, &at(DESKTOP));
     let mut uplink_lines = drawing.lines.clone();
     uplink_lines.retain(|line| drawing.boxes[line.lower].tier.is_some());
@@ -98,14 +101,17 @@ fn no_line_joins_two_planes() {
     assert_eq!(titles(&drawing, FrameKind::Plane), ["Plane A", "Plane B"]);
     assert!(!uplink_lines.is_empty());
     for line in uplink_lines {
-        assert_eq!(drawing.boxes[line.lower].plane, drawing.boxes[line.upper].plane);
+        assert_eq!(
+            drawing.boxes[line.lower].plane,
+            drawing.boxes[line.upper].plane
+        );
     }
 }
 
 #[test]
 fn three_tiers_are_drawn_in_pods() {
     // A 64-port spine has 32 ports down. A pod is therefore 32 leaves and 1,024 GPUs.
-    let planned = compute("dgx-h100", 512, json!({"switch": "qm9700"}));
+    let planned = compute("dgx-h100", 512, json!({"leaf": "qm9700"}));
     let drawing = draw_compute(&planned, &at(DESKTOP));
 
     assert_eq!(titles(&drawing, FrameKind::Pod), ["Pod 1", "Pods 2–4"]);

@@ -17,25 +17,30 @@ fn every_line_and_count_agrees_with_the_port_map() {
     let clicks = vec(any::<Index>(), 3);
     let strategy = (any_brief(), vec(step(), 0..3), 360.0..2_000.0, clicks);
 
-    let reached = check_property(20, 96, strategy, |(brief, steps, width, clicks), reached| {
-        let Ok(project) = project(&brief) else {
-            return Ok(());
-        };
-        let mut planned = Planned::of(project);
+    let reached = check_property(
+        20,
+        96,
+        strategy,
+        |(brief, steps, width, clicks), reached| {
+            let Ok(project) = project(&brief) else {
+                return Ok(());
+            };
+            let mut planned = Planned::of(project);
 
-        for step in steps {
-            if let Some(edit) = step.edit(&planned)
-                && let Ok(edited) = apply(&planned.project, &edit)
-            {
-                planned = Planned::of(edited);
+            for step in steps {
+                if let Some(edit) = step.edit(&planned)
+                    && let Ok(edited) = apply(&planned.project, &edit)
+                {
+                    planned = Planned::of(edited);
+                }
             }
-        }
 
-        for fabric in &planned.project.design().fabrics {
-            explore(&planned, fabric, width, &clicks, reached);
-        }
-        Ok(())
-    });
+            for fabric in &planned.project.design().fabrics {
+                explore(&planned, fabric, width, &clicks, reached);
+            }
+            Ok(())
+        },
+    );
 
     reached.assert_floors(&[
         ("drawings", 200),

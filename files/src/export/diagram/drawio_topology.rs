@@ -49,12 +49,20 @@ fn frame_shape(index: usize, frame: &Frame, shift: Point) -> Markup {
 
     let texts: Vec<&str> = frame.labels.iter().map(|label| &label.text[..]).collect();
     let area = moved(frame.area, shift);
-    shape(&format!("frame-{index}"), &[texts.join(" · ")], area, &style)
+    shape(
+        &format!("frame-{index}"),
+        &[texts.join(" · ")],
+        area,
+        &style,
+    )
 }
 
 /// Returns a box of devices, with its text below any chips.
 fn box_shape(index: usize, device_box: &DeviceBox, outline: &str, shift: Point) -> Markup {
-    let chips_height = device_box.chips.first().map_or(0.0, |chip| chip.area.size.y);
+    let chips_height = device_box
+        .chips
+        .first()
+        .map_or(0.0, |chip| chip.area.size.y);
     let dashed = u8::from(device_box.is_external);
     let style = format!(
         "{}fontSize=11;spacingTop={chips_height};dashed={dashed};",
@@ -63,7 +71,12 @@ fn box_shape(index: usize, device_box: &DeviceBox, outline: &str, shift: Point) 
 
     let labels = device_box.labels.iter();
     let lines: Vec<String> = labels.map(|label| label.text.clone()).collect();
-    shape(&box_id(index), &lines, moved(device_box.area, shift), &style)
+    shape(
+        &box_id(index),
+        &lines,
+        moved(device_box.area, shift),
+        &style,
+    )
 }
 
 /// Returns a NIC chip of the box with the index `host_box`.
@@ -90,7 +103,10 @@ fn connectors(picture: &FabricPicture) -> Markup {
 
         // A line between rows runs from the top of one box to the bottom of the other.
         let route = match line.via {
-            None => format!("exitX={:.3};exitY=0;entryX=0.5;entryY=1;", exit_share(lower, line)),
+            None => format!(
+                "exitX={:.3};exitY=0;entryX=0.5;entryY=1;",
+                exit_share(lower, line)
+            ),
             Some(_) => "edgeStyle=orthogonalEdgeStyle;curved=1;\
                         exitX=0.8;exitY=1;entryX=0.2;entryY=1;"
                 .to_owned(),

@@ -6,9 +6,7 @@ use closplan_core::presentation::topology::{
 };
 use maud::{Markup, html};
 
-use super::colours::{
-    BORDER_COLOUR, FRAME_COLOUR, MUTED_COLOUR, TEXT_COLOUR, WHITE, rail_colour,
-};
+use super::colours::{BORDER_COLOUR, FRAME_COLOUR, MUTED_COLOUR, TEXT_COLOUR, WHITE, rail_colour};
 use super::svg::{fit_text, rectangle, svg_file};
 use super::topology::FabricPicture;
 use crate::export::wired_design::WiredDesign;
@@ -49,7 +47,11 @@ pub fn write_topology_svg(wired: &WiredDesign) -> String {
     }
 
     let bounds = Rect::between(Point::default(), size);
-    svg_file(wired, bounds, html! { @for section in sections { (section) } })
+    svg_file(
+        wired,
+        bounds,
+        html! { @for section in sections { (section) } },
+    )
 }
 
 /// Draws one fabric from back to front.
