@@ -59,7 +59,7 @@ pub enum Command {
         #[arg(long, value_name = "NAME")]
         preset: Option<String>,
     },
-    /// Run the design's workload: tokens a second, interruptions and cost per token
+    /// Run the design's workload: tokens per second, interruptions and cost per token
     Job(JobCommand),
     /// Model a scenario's times, rates and bottlenecks
     Simulate {

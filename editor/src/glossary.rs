@@ -152,7 +152,8 @@ pub const TERMS: [(&str, &str, &str); 36] = [
     (
         "Rail",
         "rail",
-        "The same GPU position in every server. A rail's ports share a leaf.",
+        "The same GPU position in every server. In a rail-optimised fabric, the ports of one rail \
+         connect to the same leaf.",
     ),
     (
         "Recomputation",

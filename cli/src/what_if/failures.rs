@@ -32,10 +32,10 @@ pub struct FailuresCommand {
     #[arg(long, value_name = "KIND", requires = "at_once")]
     #[arg(value_parser = input::parse_variant::<FailurePopulation>)]
     among: Option<FailurePopulation>,
-    /// How many draws to make [default: 50]
+    /// How many trials to run [default: 50]
     #[arg(long, value_name = "N", requires = "at_once")]
     samples: Option<u32>,
-    /// The seed of the draws [default: 1]
+    /// The seed of the trials [default: 1]
     #[arg(long, value_name = "N", requires = "at_once")]
     seed: Option<u32>,
 }

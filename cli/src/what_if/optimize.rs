@@ -162,7 +162,7 @@ fn search_tables(project: &Project, search: &SearchResult) -> String {
         && !candidate.misses.is_empty()
     {
         let summary = format!("It costs {}.", format_cost(search, candidate));
-        text += &rejection_list("Why the current design fails", summary, candidate);
+        text += &rejection_list("Why the current design misses", summary, candidate);
     }
 
     let nearest_misses = search.binding.iter().map(|miss| miss.message.clone());

@@ -193,7 +193,7 @@ fn job_share(
     let share = own_servers + shared * (job_gpus / f64::from(summary.figures.gpus));
 
     steps.push(format!(
-        "The job's own servers at {} + {} ÷ {} GPUs × the {} that is not GPU servers = *{}*",
+        "The job's servers at {} + {} ÷ {} GPUs × the {} that is not GPU servers = *{}*",
         own_servers.format_compact(&quote.currency),
         format_thousands(reliability.gpus),
         format_thousands(summary.figures.gpus),
@@ -227,7 +227,7 @@ fn add_tokens_row(
             format_count(quote.terms.years, "year", "years"),
             format_significant(billions)
         ))
-        .add_step("The job is taken to run day and night for all of that time");
+        .add_step("The job is assumed to run day and night for all of that time");
     tokens
 }
 

@@ -110,7 +110,7 @@ pub(crate) fn run_with_assumptions(
     if is_rate_assumed {
         workload.training.flops_per_gpu = Some(ASSUMED_FLOPS);
         notes.push(format!(
-            "The servers have no GPU type, so the training step takes a GPU to sustain {}.",
+            "The servers have no GPU type, so the training step assumes that a GPU sustains {}.",
             format_flops(ASSUMED_FLOPS)
         ));
     }

@@ -167,7 +167,10 @@ fn explain_capacity(
         && let Some(figures) = context.analysis.summary.figures.bundle(id)
     {
         let efficiency = format_percent(transport.payload_efficiency());
-        working.push_step(format!("It has *{}*", figures.links.label_with_bandwidth()));
+        working.push_step(format!(
+            "Its links are *{}*",
+            figures.links.label_with_bandwidth()
+        ));
         working.push_step(format!("After headers, {efficiency} of that is data"));
         working.0.extend(traffic_between_nodes(context, capacity));
         if let Some(group) = storage_group

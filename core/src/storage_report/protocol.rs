@@ -142,9 +142,9 @@ fn add_advice_row(
     let carrier = if tcp_suffices { "TCP" } else { "RDMA" };
     row.add_step(match transport.over_tcp_or_rdma(tcp_suffices) {
         Some(advised) if advised.protocol == transport.protocol => {
-            "The design does that".to_owned()
+            "The design already does so".to_owned()
         }
-        Some(advised) => format!("This storage serves that as *{}*", advised.protocol.name),
+        Some(advised) => format!("This storage offers that as *{}*", advised.protocol.name),
         None => format!("This storage has no protocol over {carrier} on this fabric"),
     });
 }

@@ -89,7 +89,7 @@ fn add_fabric_overrides(fields: &mut ScenarioFields) {
     routings.extend(Routing::ALL.map(|routing| (Some(routing), routing.title())));
     fields
         .choice("Routing", routings, |scenario| &mut scenario.routing)
-        .with_help("Tries another routing on every fabric, and leaves the current design.");
+        .with_help("Tries another routing on every fabric, without changing the design.");
 
     let mut controls = vec![(None, PER_FABRIC)];
     controls.extend(FlowControl::ALL.map(|control| (Some(control), control.title())));
@@ -234,7 +234,7 @@ fn add_parallelism(fields: &mut JobFields) {
         .optional("Tensor parallel", NOT_SET, degree(), |job| &mut job.tensor)
         .with_help(
             "The number of GPUs that each layer is split across. Where a degree is not set, the \
-             traffic takes it to be 1, and the training step follows the workload.",
+             traffic assumes 1, and the training step follows the workload.",
         );
 
     fields

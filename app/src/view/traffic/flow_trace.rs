@@ -40,7 +40,8 @@ fn hop_table(trace: &FlowTrace) -> AnyView {
     let mut summary = format!("It sends {} in {}.", trace.bytes, trace.seconds);
     if let Some(link) = &trace.paused_by {
         summary += &format!(
-            " It is a victim flow: PFC pauses spread to it from {link}, which it does not cross."
+            " It is a victim flow: PFC pauses spread to it from {link}, a link that it does not \
+             cross."
         );
     }
 

@@ -24,9 +24,8 @@ use crate::pipeline::storage_sizing::size_project_storage;
 /// Faster storage is worth a note if it would gain this much goodput.
 const NOTABLE_GOODPUT: f64 = 0.01;
 
-const TRAINING_NOTE: &str = "Any GPU that fails or is cut off stops the whole job, which restarts \
-                             at once on spare hardware. Failures of the storage and frontend \
-                             networks are taken not to stop it.";
+const TRAINING_NOTE: &str = "Any GPU that fails or is cut off stops the whole job, which restarts at once on spare \
+     hardware. Failures of the storage and frontend networks are assumed not to stop it.";
 const SERVING_NOTE: &str = "Each failure takes out one replica, or one server if that holds \
                             several. The others go on serving.";
 
@@ -109,8 +108,8 @@ fn storage_note(checkpoints: &DesignCheckpoints, goodput: f64) -> Option<String>
         WriteTimeSource::Target | WriteTimeSource::Assumption
     ) {
         return Some(format!(
-            "There is no storage to model. The job is taken to have storage elsewhere, at no cost, \
-             that writes a checkpoint in {write_time}."
+            "There is no storage to model. The job is assumed to have storage elsewhere, at no \
+             cost, that writes a checkpoint in {write_time}."
         ));
     }
 

@@ -39,7 +39,7 @@ pub(super) fn list_notes(outcome: &Outcome) -> Vec<String> {
 
     if outcome.hardware.chip.is_none() {
         notes.push(format!(
-            "The servers have no GPU type, so their GPUs are taken to be {}.",
+            "The servers have no GPU type, so their GPUs are assumed to be {}.",
             roofline.chip.name
         ));
     }
@@ -266,7 +266,7 @@ fn leftover_reads(outcome: &Outcome) -> Option<JobProblem> {
              nothing there, as it has no KV-cache offload and no RAG."
         ),
         fix: Some(Fix::new(
-            "Drop these reads",
+            "Remove these reads",
             Edit::SetWorkload(Box::new(workload)),
         )),
     })

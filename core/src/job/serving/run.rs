@@ -108,7 +108,7 @@ fn summarise(outcome: &Outcome, saving: Option<&Saving>) -> JobSummary {
         gpu_name: match outcome.hardware.chip {
             Some(_) => outcome.hardware.gpu_name.clone(),
             None => format!(
-                "{} (taken as {})",
+                "{} (assumed {})",
                 outcome.hardware.gpu_name, outcome.roofline.chip.name
             ),
         },

@@ -102,7 +102,7 @@ impl StepReport<'_> {
             )
             .mark_estimate_if(true);
         if self.task.settings.tokens.is_none() {
-            run_row.add_step("The run is taken to be as long as Llama 3's");
+            run_row.add_step("The run is assumed to be as long as Llama 3's");
         }
         run_row.add_step(format!(
             "{} tokens ÷ {rate_text} per second = *{run_time}*, with no checkpoints or failures",

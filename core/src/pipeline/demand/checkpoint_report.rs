@@ -207,7 +207,7 @@ impl CheckpointSchedule<'_> {
         if stall >= mtbf * 2.0 {
             row.add_step(format!(
                 "A stall of {stall} is over twice the time between failures, so that time is the \
-                 best interval: *{mtbf}*"
+                 optimal interval: *{mtbf}*"
             ));
         } else {
             row.add_step(format!(

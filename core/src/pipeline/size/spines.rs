@@ -77,7 +77,9 @@ impl FabricSizer<'_> {
         let leaves = Tier::Leaf.format_count(leaf_count);
         let model = &self.groups[spines.index].hardware.model.name;
         let cause = if reaches_every_leaf {
-            format!("no count of {model} spines takes all the uplinks of {leaves} evenly")
+            format!(
+                "the uplinks of {leaves} cannot be spread evenly over any number of {model} spines"
+            )
         } else {
             format!("one {model} spine has too few ports to reach all {leaves}")
         };
