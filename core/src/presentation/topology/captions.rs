@@ -19,6 +19,39 @@ pub(super) struct FrameText {
     pub terms: Vec<String>,
 }
 
+/// What a fabric's pods and units are called. Each noun takes an s in the plural.
+#[derive(Clone, Copy)]
+pub(super) struct Nouns {
+    pub pod: &'static str,
+    pub unit: &'static str,
+}
+
+impl Nouns {
+    /// Chooses the nouns, so that "Unit" always means a scalable unit as the vendors count them.
+    pub fn of(members: &Members, has_rail_groups: bool) -> Self {
+        // With rail groups, a scalable unit has its own spines.
+        if has_rail_groups {
+            return Self {
+                pod: "Unit",
+                unit: "Leaf group",
+            };
+        }
+
+        let is_rail_optimized = members.all.iter().any(|member| {
+            let rail_count = member.rails.len() as u32;
+            member.tier == Some(Tier::Leaf) && (1..members.rail_count).contains(&rail_count)
+        });
+        Self {
+            pod: "Pod",
+            unit: if is_rail_optimized {
+                "Unit"
+            } else {
+                "Leaf group"
+            },
+        }
+    }
+}
+
 /// Words a box in full, for a tooltip or a screen reader.
 pub(super) fn box_title(members: &Members, inside: &[usize]) -> String {
     let first = &members.all[inside[0]];
@@ -74,8 +107,12 @@ pub(super) fn long_text(members: &Members, inside: &[usize]) -> BoxText {
     } else if let Some(text) = whole_racks_text(members, inside) {
         text
     } else if group_count(members, inside) == 1 {
+        let name = match number_range(members, inside) {
+            Some(range) => format!("{} {range}", group.name),
+            None => group.name.clone(),
+        };
         BoxText {
-            name: group.name.clone(),
+            name,
             detail: format!("{} × {}", format_thousands(count), group.model),
         }
     } else {
@@ -139,7 +176,7 @@ pub(super) fn plane_text(members: &Members, inside: &[usize]) -> FrameText {
 
 /// Words a pod or a unit, or a stack of them: `Units 3–8`, `× 6, wired alike`, `864 GPUs`.
 ///
-/// The `noun` takes an s in the plural, and `numbers` are those of the pods or units.
+/// The `numbers` are those of the pods or units.
 pub(super) fn part_text(
     members: &Members,
     noun: &str,

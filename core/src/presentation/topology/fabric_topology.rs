@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::captions::Nouns;
 use super::drawing::{LinkTotal, TopologyDrawing};
 use super::folding::Stack;
 use super::hierarchy::Hierarchy;
@@ -16,9 +17,9 @@ use crate::pipeline::wire::{DeviceId, PortMap};
 use crate::presentation::canvas::Point;
 
 /// A small fabric is stretched to at most this many times the width that it needs.
-const MAX_STRETCH: f64 = 1.8;
+const MAX_STRETCH: f64 = 2.2;
 /// Any fabric may be stretched to this width.
-const ROOMY_WIDTH: f64 = 720.0;
+const ROOMY_WIDTH: f64 = 780.0;
 
 /// The levels of detail, from the most to the least. A drawing takes the first that fits its width.
 const DETAILS: [Detail; 16] = [
@@ -71,6 +72,7 @@ pub struct DrawingOptions {
 pub struct FabricTopology {
     members: Members,
     hierarchy: Hierarchy,
+    nouns: Nouns,
     link_totals: Vec<LinkTotal>,
 }
 
@@ -78,8 +80,10 @@ impl FabricTopology {
     /// Reads a fabric from the port map. Devices and links that are only planned are left out.
     pub fn new(design: &Design, map: &PortMap, fabric: FabricId) -> Self {
         let members = Members::read(design, map, fabric);
+        let rail_groups = design.fabric(fabric).and_then(|fabric| fabric.rail_groups);
 
         Self {
+            nouns: Nouns::of(&members, rail_groups.is_some()),
             hierarchy: Hierarchy::of(&members),
             link_totals: link_totals(&members),
             members,
@@ -115,6 +119,7 @@ impl FabricTopology {
         // The detail is chosen with nothing open, so that opening one part collapses no other.
         let closed = |detail: Detail| Outliner {
             members: &self.members,
+            nouns: self.nouns,
             detail,
             width,
             opened: &[],

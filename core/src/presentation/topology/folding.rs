@@ -47,7 +47,7 @@ const TRAIT_COUNT: usize = 3;
 #[derive(Clone, Copy)]
 pub(super) struct Room {
     pub pieces: usize,
-    /// How many of the first items may stand alone, as examples of the rest.
+    /// How many of the first items, or runs of them, may stand alone, as examples of the rest.
     pub examples: usize,
 }
 
@@ -104,11 +104,24 @@ fn default_starts(items: &[Item], room: Room) -> Vec<usize> {
 
     // Examples of the first of many runs would make that run look unlike the others.
     if starts.len() <= 2 {
-        let spare_pieces = room.pieces.saturating_sub(starts.len());
-        let first_run_length = starts.get(1).copied().unwrap_or(items.len());
-        starts.extend(1..=room.examples.min(spare_pieces).min(first_run_length));
+        let example_count = room.examples.min(room.pieces.saturating_sub(starts.len()));
+        let first_run = &items[..starts.get(1).copied().unwrap_or(items.len())];
+        starts.extend(
+            finer_starts(first_run)
+                .into_iter()
+                .skip(1)
+                .take(example_count),
+        );
     }
     starts
+}
+
+/// Divides items by one step: into their coarsest runs, or if they are one run, one by one.
+fn finer_starts(items: &[Item]) -> Vec<usize> {
+    (1..=TRAIT_COUNT)
+        .map(|trait_count| run_starts(items, trait_count))
+        .find(|starts| starts.len() > 1)
+        .unwrap_or_else(|| (0..items.len()).collect())
 }
 
 /// Returns the indexes at which any of the first `trait_count` traits changes, starting with 0.
@@ -120,17 +133,14 @@ fn run_starts(items: &[Item], trait_count: usize) -> Vec<usize> {
         .collect()
 }
 
-/// Returns what opens a piece by one step: into its runs, or if it is one run, into its items.
+/// Returns what opens a piece by one step, if it has several items.
 fn stack_of(row: RowKind, items: &[Item], piece: Range<usize>) -> Option<Stack> {
     let inside = &items[piece.clone()];
     if inside.len() < 2 {
         return None;
     }
 
-    let starts = (1..=TRAIT_COUNT)
-        .map(|trait_count| run_starts(inside, trait_count))
-        .find(|starts| starts.len() > 1)
-        .unwrap_or_else(|| (0..inside.len()).collect());
+    let starts = finer_starts(inside);
     let step = if starts.len() > MAX_OPENED_ITEMS {
         starts.len().div_ceil(STACKS_PER_OPENING)
     } else {

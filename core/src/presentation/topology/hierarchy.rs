@@ -2,6 +2,7 @@
 //! network is therefore grouped like a planned one.
 
 use super::members::{Members, Numbering};
+use crate::base::sort;
 use crate::base::union_find::UnionFind;
 use crate::design::Tier;
 
@@ -153,7 +154,7 @@ fn merge_rows(members: &Members, rows: &[&[Slot]]) -> Vec<Slot> {
     }
 
     let mut merged: Vec<Slot> = slots_by_kind.into_iter().flatten().collect();
-    merged.sort_unstable();
+    sort::ascending(&mut merged);
     merged
 }
 

@@ -80,7 +80,7 @@ impl LabelStyle {
 
     /// Shortens a text to about `width`. It loses its middle, since host names differ at the end.
     pub(super) fn shortened(self, text: &str, width: f64) -> String {
-        const KEPT_AT_END: usize = 4;
+        const KEPT_AT_END: usize = 10;
 
         let letters: Vec<char> = text.chars().collect();
         let room = (width / self.letter_width()).round() as usize;

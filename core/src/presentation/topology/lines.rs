@@ -40,14 +40,15 @@ pub(super) fn merge_links(
 
 /// Routes a line with no links yet, from a box or one of its chips to another box.
 fn empty_line(boxes: &[DeviceBox], lower: usize, chip: Option<&NicChip>, upper: usize) -> Line {
-    let lower_area = chip.map_or(boxes[lower].area, |chip| chip.area);
+    let lower_area = boxes[lower].area;
     let upper_area = boxes[upper].area;
+    let port_area = chip.map_or(lower_area, |chip| chip.area);
 
     let mut line = Line {
         lower,
         upper,
         rail: chip.map(|chip| chip.rail).or(boxes[lower].rail),
-        from: Point::new(lower_area.centre().x, lower_area.origin.y),
+        from: Point::new(port_area.centre().x, lower_area.origin.y),
         to: along_bottom(upper_area, 0.5),
         via: None,
         links: LinksBySpeed::default(),

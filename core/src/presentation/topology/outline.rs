@@ -16,8 +16,8 @@ pub(super) const TEXT_PADDING: f64 = 10.0;
 pub(super) const CHIP_PITCH: f64 = 17.0;
 
 const MIN_SWITCH_WIDTH: f64 = 27.0;
-/// Longer names are shortened.
-const MAX_TEXT_WIDTH: f64 = 190.0;
+/// Longer text in a box of hosts is shortened.
+const MAX_HOST_TEXT_WIDTH: f64 = 190.0;
 
 /// A drawing's frames and boxes, without their places.
 pub(super) struct Outline {
@@ -113,7 +113,12 @@ impl BoxOutline {
     /// Returns the width at which its long text and its chips fit.
     pub fn long_width(&self) -> f64 {
         let chips_width = self.chips.len() as f64 * CHIP_PITCH;
-        let words_width = text_width(&self.long_text).min(MAX_TEXT_WIDTH);
+        let mut words_width = text_width(&self.long_text);
+
+        // A switch falls back on its short text, but a host has none.
+        if self.short_text.is_none() {
+            words_width = words_width.min(MAX_HOST_TEXT_WIDTH);
+        }
         words_width.max(chips_width) + TEXT_PADDING
     }
 }

@@ -1,6 +1,6 @@
 //! Decides which frames and boxes a drawing has, at a level of detail.
 
-use super::captions;
+use super::captions::{self, Nouns};
 use super::folding::{Item, Room, RowKind, Stack, fold};
 use super::hierarchy::{Hierarchy, Pod, Slot, Unit};
 use super::members::Members;
@@ -30,6 +30,7 @@ pub(super) struct Detail {
 /// Builds outlines of a fabric.
 pub(super) struct Outliner<'a> {
     pub members: &'a Members,
+    pub nouns: Nouns,
     pub detail: Detail,
     /// The width that the drawing should fit.
     pub width: f64,
@@ -97,7 +98,13 @@ impl Outliner<'_> {
 
         let inside: Vec<usize> = pod.members().collect();
         let are_alike = pod.shape.is_some();
-        let text = captions::part_text(self.members, "Pod", &pod.numbers, are_alike, &inside);
+        let text = captions::part_text(
+            self.members,
+            self.nouns.pod,
+            &pod.numbers,
+            are_alike,
+            &inside,
+        );
 
         PodOutline {
             text: has_frame.then_some(text),
@@ -116,12 +123,7 @@ impl Outliner<'_> {
         let leaves = self.switch_row(&unit.leaves, leaf_room, stack.as_ref());
         let host_room = self.host_room(&unit.hosts, leaves_width(&leaves), stack.is_some());
 
-        // Only GPUs come in scalable units.
-        let noun = if self.members.rail_count > 0 {
-            "Unit"
-        } else {
-            "Leaf group"
-        };
+        let noun = self.nouns.unit;
         let inside: Vec<usize> = unit.members().collect();
         let are_alike = unit.shape.is_some();
 

@@ -12,7 +12,7 @@ use crate::export::wired_design::WiredDesign;
 /// A fabric's drawing, with the colours that it has in every file.
 pub struct FabricPicture {
     pub drawing: TopologyDrawing,
-    /// The colour of the fabric's role, for what is on no single rail.
+    /// The colour of the fabric's role.
     pub accent: &'static str,
 }
 
@@ -50,13 +50,22 @@ impl FabricPicture {
     pub fn box_colour(&self, device_box: &DeviceBox) -> &'static str {
         match (device_box.rail, device_box.tier) {
             (Some(rail), _) => rail_colour(rail),
-            (None, Some(_)) => self.accent,
+            (None, Some(_)) => self.plain_colour(),
             (None, None) => BORDER_COLOUR,
         }
     }
 
     /// Returns the colour of a line.
     pub fn line_colour(&self, line: &Line) -> &'static str {
-        line.rail.map_or(self.accent, rail_colour)
+        line.rail.map_or(self.plain_colour(), rail_colour)
+    }
+
+    /// Returns the colour of what is on no single rail. The accent would pass for a rail's colour.
+    fn plain_colour(&self) -> &'static str {
+        if self.drawing.rail_count > 0 {
+            role_colour(None)
+        } else {
+            self.accent
+        }
     }
 }

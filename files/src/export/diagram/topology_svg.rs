@@ -1,8 +1,9 @@
 //! Draws fabrics' topologies as SVG.
 
+use closplan_core::design::Tier;
 use closplan_core::presentation::canvas::{Point, Rect};
 use closplan_core::presentation::topology::{
-    DeviceBox, Frame, FrameKind, Label, LabelStyle, NicChip,
+    DeviceBox, Frame, FrameKind, Label, LabelStyle, Line, NicChip,
 };
 use maud::{Markup, html};
 
@@ -58,18 +59,31 @@ pub fn write_topology_svg(wired: &WiredDesign) -> String {
 pub fn draw_topology(picture: &FabricPicture) -> Markup {
     let drawing = &picture.drawing;
 
-    // The more lines there are, the fainter each is.
-    let opacity = (6.0 / (drawing.lines.len() as f64).sqrt()).clamp(0.22, 0.7);
-
     html! {
         @for frame in &drawing.frames { (draw_frame(frame)) }
-        g fill="none" stroke-opacity=(format!("{opacity:.2}")) {
-            @for line in &drawing.lines {
-                path d=(line.path()) stroke=(picture.line_colour(line)) { title { (line.links) } }
-            }
+        @for tier in [None, Some(Tier::Leaf), Some(Tier::Spine), Some(Tier::Core)] {
+            (draw_lines_from(picture, tier))
         }
         @for device_box in &drawing.boxes { (draw_box(picture, device_box)) }
         @for frame in &drawing.frames { (draw_caption(frame)) }
+    }
+}
+
+/// Draws the lines that start from one tier, or from the hosts.
+fn draw_lines_from(picture: &FabricPicture, tier: Option<Tier>) -> Markup {
+    let drawing = &picture.drawing;
+    let starts_from_tier = |line: &&Line| drawing.boxes[line.lower].tier == tier;
+    let lines: Vec<&Line> = drawing.lines.iter().filter(starts_from_tier).collect();
+
+    // The more lines there are, the fainter each is.
+    let opacity = (3.6 / (lines.len() as f64).sqrt()).clamp(0.16, 0.7);
+
+    html! {
+        g fill="none" stroke-opacity=(format!("{opacity:.2}")) {
+            @for line in lines {
+                path d=(line.path()) stroke=(picture.line_colour(line)) { title { (line.links) } }
+            }
+        }
     }
 }
 
@@ -106,14 +120,20 @@ fn frame_fill(frame: &Frame) -> &'static str {
     }
 }
 
-/// Draws a box with its chips and text. Its tooltip names its devices.
+/// Draws a box with its chips and text, on top of another if it has several devices.
 fn draw_box(picture: &FabricPicture, device_box: &DeviceBox) -> Markup {
     let name_colour = device_box.rail.map_or(TEXT_COLOUR, rail_colour);
+    let outline = picture.box_colour(device_box);
+    let behind = Rect {
+        origin: device_box.area.origin + Point::new(2.0, 2.5),
+        ..device_box.area
+    };
 
     html! {
         g stroke-width="1.2" stroke-dasharray=[device_box.is_external.then_some("4 3")] {
             title { (single_line(&device_box.title)) }
-            (rectangle(device_box.area, 6.0, WHITE, picture.box_colour(device_box)))
+            @if device_box.stack.is_some() { (rectangle(behind, 6.0, WHITE, outline)) }
+            (rectangle(device_box.area, 6.0, WHITE, outline))
             @for chip in &device_box.chips { (draw_chip(chip)) }
             @for label in &device_box.labels { (draw_label(label, name_colour)) }
         }
