@@ -152,7 +152,7 @@ fn a_groups_share_is_in_its_arithmetic() {
     // (567 − 2 × 110) ÷ 567 = 61.2%.
     assert_eq!(
         steps(&report.groups[1], StorageConstraint::Write)[1],
-        "567 GB/s of writes × 61.2% ÷ 32 GB/s a node = 10.8"
+        "567 GB/s of writes × 61.2% ÷ 32 GB/s per node = 10.8"
     );
 
     let twins = json!([{"model": "wekapod-nitro"}, {"model": "wekapod-nitro"}]);
