@@ -65,6 +65,10 @@ impl AppState {
 
     /// Selects a group, and shows the ways to wire it.
     pub fn wire(self, group: GroupId) {
+        if self.refuses_edits() {
+            return;
+        }
+
         self.select(Selection::Groups(vec![group]));
         if !self.show_wiring_offers(group) {
             self.show_toast(why_no_offers(&self.project.get(), group));

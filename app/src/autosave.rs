@@ -66,7 +66,7 @@ impl AppState {
     pub fn write_to_library(self, resting_status: SaveStatus) {
         let store = BrowserStore::new();
         let slot = self.saving.slot();
-        let project = self.project.get_untracked();
+        let project = self.saved_project();
         let now = js_sys::Date::now();
 
         let Some(written) = library::save(&store, slot.as_ref(), &project, now) else {
@@ -98,7 +98,7 @@ impl AppState {
     /// Hands the open design and any unsaved ones to the script that offers them after a crash.
     /// Call it before anything is drawn, because drawing is what may crash.
     pub fn prepare_rescue(self) {
-        let mut files = vec![rescue_file(&self.project.get_untracked())];
+        let mut files = vec![rescue_file(&self.saved_project())];
         for saved in self.saving.unsaved_designs.read_untracked().iter() {
             if let Ok((project, _)) = saved.open() {
                 files.push(rescue_file(&project));

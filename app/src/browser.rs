@@ -48,6 +48,12 @@ pub fn forget_link() {
     }
 }
 
+/// Whether the window is narrow enough for the styles in `phone.css`.
+pub fn is_phone() -> bool {
+    let query = window().match_media("(width < 900px)");
+    matches!(query, Ok(Some(query)) if query.matches())
+}
+
 /// Formats milliseconds since 1970 as a date and time in the user's locale.
 pub fn local_time(milliseconds: f64) -> String {
     let date = js_sys::Date::new(&milliseconds.into());

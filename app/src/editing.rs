@@ -19,6 +19,9 @@ use crate::store::BrowserStore;
 impl AppState {
     /// Makes an edit as one undo step, and saves the result.
     pub fn try_edit(self, edit: &Edit) -> Result<(), InputError> {
+        if self.is_presenting.get_untracked() {
+            return self.try_while_presenting(edit);
+        }
         let before = self.project.get_untracked();
 
         // Prices that the user enters go to the browser's price list, and not into the project.
@@ -51,6 +54,10 @@ impl AppState {
 
     /// Takes back the last change to the project or to the private prices.
     pub fn undo(self) {
+        if self.refuses_edits() {
+            return;
+        }
+
         if let Some(change) = self.change_history(UndoHistory::undo) {
             self.replay_price_change(&change, "Undid a change to your prices.");
         }
@@ -58,6 +65,10 @@ impl AppState {
 
     /// Makes the last undone change again.
     pub fn redo(self) {
+        if self.refuses_edits() {
+            return;
+        }
+
         if let Some(change) = self.change_history(UndoHistory::redo) {
             self.replay_price_change(&change, "Redid a change to your prices.");
         }

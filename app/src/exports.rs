@@ -24,7 +24,7 @@ impl AppState {
     /// Downloads the open design as it is saved: with every option, and with no prices but those
     /// that came with it.
     pub fn download_design(self) {
-        self.download_design_file(Project::clone(&self.project.get_untracked()));
+        self.download_design_file(Project::clone(&self.saved_project()));
     }
 
     /// Downloads a design file with no more than the user has chosen to disclose.
@@ -113,7 +113,7 @@ impl AppState {
     fn download_design_file(self, project: Project) {
         // Only the worker can cut the user's whole price list down to this design's parts.
         let has_private_prices =
-            project.prices.is_some() && self.project.read_untracked().prices.is_none();
+            project.prices.is_some() && self.saved_project().prices.is_none();
 
         let mut fallback = project.clone();
         let fallback_notice = if has_private_prices {

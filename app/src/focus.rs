@@ -30,6 +30,7 @@ impl AppState {
             // A change to any of these can remove the focused control.
             self.project.track();
             self.tab.track();
+            self.is_presenting.track();
             self.question.track();
             self.results.is_settled();
 

@@ -5,14 +5,14 @@ use closplan_editor::selection::Selection;
 use leptos::ev::{self, KeyboardEvent};
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
-use web_sys::Element;
+use web_sys::{Element, HtmlElement};
 
 use crate::actions::card_selector;
 use crate::browser::{self, is_within};
 use crate::state::{AppState, Dialog, Tab, ViewportMode};
 
 /// The keys and what they do, as the help lists them.
-pub const SHORTCUTS: [(&str, &str); 14] = [
+pub const SHORTCUTS: [(&str, &str); 15] = [
     ("/", "Search hardware. Enter adds the first match"),
     ("C", "Go to the first card"),
     (
@@ -29,6 +29,7 @@ pub const SHORTCUTS: [(&str, &str); 14] = [
     ("Ctrl+Z, Ctrl+Shift+Z", "Undo, redo"),
     ("F, T, +, −", "Fit, tidy, zoom in, zoom out"),
     ("Ctrl+S, Ctrl+O", "Save a file, open a design"),
+    ("P", "Present, without editing panels or your prices. Esc stops"),
     ("Esc", "Cancel a drag, close a menu, or clear the selection"),
 ];
 
@@ -45,6 +46,8 @@ struct KeyPress {
     /// Whether Ctrl or Command is held.
     has_command: bool,
     has_shift: bool,
+    /// Whether the key is being held down.
+    is_repeat: bool,
     target: Element,
 }
 
@@ -55,6 +58,7 @@ impl KeyPress {
             key: event.key().to_lowercase(),
             has_command: event.ctrl_key() || event.meta_key(),
             has_shift: event.shift_key(),
+            is_repeat: event.repeat(),
         })
     }
 
@@ -96,13 +100,25 @@ impl AppState {
             "o" if press.has_command => self.open_dialog(Dialog::Open),
             "z" if press.has_command && !is_typing && !press.has_shift => self.undo(),
             "z" | "y" if press.has_command && !is_typing => self.redo(),
+            "escape" if is_in_field && self.is_presenting.get() => blur(&press.target),
             "escape" if is_in_field => self.return_focus_to_canvas(),
             _ if is_in_field => return false,
+            // Only Escape stops presenting, so that a second P cannot bring the prices back.
+            "p" if !press.has_command && !self.is_presenting.get() => self.set_presenting(true),
+            "escape" if self.stops_presenting(press) => self.set_presenting(false),
             "?" if !press.has_command => self.open_dialog(Dialog::Help),
             _ if self.tab.get() == Tab::Design => return self.handle_design_key(press),
             _ => return false,
         }
         true
+    }
+
+    /// Whether a press of Escape stops presenting. It does so only if it has nothing else to close,
+    /// and not when it is still held down from closing something.
+    fn stops_presenting(self, press: &KeyPress) -> bool {
+        let clears_selection =
+            self.tab.get() == Tab::Design && self.selection.get() != Selection::Nothing;
+        self.is_presenting.get() && !press.is_repeat && !clears_selection
     }
 
     /// Runs a shortcut of the Design view. Returns false to leave the key to the browser.
@@ -164,11 +180,19 @@ impl AppState {
     fn move_cards_or_pan(self, direction: Point) {
         let selection = self.selection.get();
 
-        match selection.groups() {
+        if selection.groups().is_empty() || self.is_presenting.get() {
             // To look one way, the drawing moves the other way.
-            [] => self.move_viewport(|viewport| viewport.panned(direction * -PAN_STEP)),
-            groups => self.move_cards(groups, direction * MOVE_STEP),
+            self.move_viewport(|viewport| viewport.panned(direction * -PAN_STEP));
+        } else {
+            self.move_cards(selection.groups(), direction * MOVE_STEP);
         }
+    }
+}
+
+/// Takes the focus out of a field, so that the next key is a shortcut again.
+fn blur(field: &Element) {
+    if let Some(field) = field.dyn_ref::<HtmlElement>() {
+        let _ = field.blur();
     }
 }
 

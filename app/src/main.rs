@@ -6,7 +6,7 @@
 //! - `state` holds the page's signals, and `view` draws them.
 //! - `keyboard` and `pointer` turn events into `actions`, which change the project through
 //!   `editing` and `prices`. `typing` holds a field's text until then. `focus` and `double_click`
-//!   correct the browser's own behaviour.
+//!   correct the browser's own behaviour. `presenting` locks the design and hides private prices.
 //! - `opening` and `autosave` move projects out of and into the `store`, which mirrors the
 //!   `database` and journals to `web_storage`. `save_state` says how far saving has come, and
 //!   `persistence` asks the browser to keep what is saved.
@@ -37,6 +37,7 @@ mod opening;
 mod persistence;
 mod png;
 mod pointer;
+mod presenting;
 mod prices;
 mod results;
 mod save_state;

@@ -8,9 +8,9 @@ use closplan_editor::library::{self, KeyValueStore, SaveSlot, SavedDesign};
 use closplan_editor::worker_jobs::WorkerJob;
 use leptos::prelude::*;
 
-use crate::browser::forget_link;
+use crate::browser::{forget_link, is_phone};
 use crate::save_state::{OPEN_IN_THIS_TAB, SaveStatus};
-use crate::state::AppState;
+use crate::state::{AppState, Tab};
 use crate::store::BrowserStore;
 use crate::web_storage::WebStorage;
 
@@ -124,7 +124,12 @@ impl AppState {
     fn open_from_link(self, project: Project) {
         self.open(project, None, SaveStatus::FromLink);
 
-        match library::find(&BrowserStore::new(), &self.project.get_untracked()) {
+        // On a phone a link is opened to be read, and not to be edited.
+        if is_phone() {
+            self.tab.set(Tab::Topology);
+        }
+
+        match library::find(&BrowserStore::new(), &self.saved_project()) {
             // The link may have been made from that design. Its slot is not taken, so that an edit
             // here is saved beside it.
             Some(listed) => {

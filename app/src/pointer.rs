@@ -54,6 +54,14 @@ impl AppState {
             _ => return,
         };
 
+        // While presenting, a card is selected, and is never moved or wired.
+        if self.is_presenting.get()
+            && let GestureTarget::Card(group) | GestureTarget::Handle(group) = target
+        {
+            self.select(Selection::Groups(vec![group]));
+            return;
+        }
+
         self.offer_menu.set(None);
         self.measure_canvas();
 

@@ -11,11 +11,6 @@ use crate::state::AppState;
 use crate::store::BrowserStore;
 
 impl AppState {
-    /// The user's prices and discounts, as the browser stores them.
-    pub fn private_prices(self) -> Prices {
-        self.stored_prices.get()
-    }
-
     /// Adds a backup's prices to this browser's, as an undo step. Returns what to tell the user.
     pub fn restore_prices(self, backup: &Prices) -> Result<String, InputError> {
         let restored = restore_prices(&self.stored_prices.get_untracked(), backup);

@@ -147,6 +147,13 @@ impl WorkerResults {
         self.pending_jobs.set(PLANNING_JOBS.to_vec());
     }
 
+    /// Forgets the results that were stored at the prices of their time. All others are derived
+    /// from the prices on screen, or use none.
+    pub fn forget_priced_results(self) {
+        self.what_if_study.forget();
+        self.previous_headlines.set(Vec::new());
+    }
+
     /// Asks the planning worker for detail from its port map, such as a page of cables.
     pub fn ask(self, job: WorkerJob) {
         if let Some(workers) = self.workers.get_value() {

@@ -10,7 +10,8 @@ use closplan_core::presentation::canvas::{CanvasScene, Layout, Rect, Viewport};
 use closplan_core::wizard::WiringOffer;
 use closplan_editor::Gesture;
 use closplan_editor::history::UndoHistory;
-use closplan_editor::library::{KeptModel, MODEL_KEY_PREFIX, kept_models};
+use closplan_editor::library::{KeptModel, KeyValueStore, MODEL_KEY_PREFIX, kept_models};
+use closplan_editor::presenting::{Trials, presented_prices};
 use closplan_editor::prices::private_prices;
 use closplan_editor::selection::Selection;
 use closplan_editor::what_if::WhatIfQuestion;
@@ -19,6 +20,10 @@ use leptos::prelude::*;
 use crate::results::WorkerResults;
 use crate::save_state::SaveState;
 use crate::store::BrowserStore;
+use crate::web_storage::WebStorage;
+
+/// The key in session storage that is present while this tab presents, so that a reload goes on.
+pub const PRESENTING_IN_THIS_TAB: &str = "closplan.presenting";
 
 /// A narrower canvas has no bottleneck badges, which would shrink its cards past reading.
 const MIN_PIXELS_FOR_BADGES: f64 = 480.0;
@@ -77,12 +82,18 @@ pub enum ViewportMode {
 #[derive(Clone, Copy)]
 pub struct AppState {
     pub history: RwSignal<UndoHistory>,
-    /// The open project, as it is saved.
+    /// The project on screen. It is the saved one, except while presenting.
     pub project: Memo<Arc<Project>>,
     /// The project with the prices that are in use. It never leaves the page as it is.
     pub priced_project: Memo<Arc<Project>>,
     /// The user's prices and discounts, which belong to the browser and not to any project.
     pub stored_prices: RwSignal<Prices>,
+    /// Those of them that may be shown. While presenting, that is only the currency.
+    pub shown_prices: Memo<Prices>,
+    /// Whether the editing panels and all private prices are hidden.
+    pub is_presenting: RwSignal<bool>,
+    /// The failures and options that have been tried while presenting, and are not saved.
+    pub trials: RwSignal<Trials>,
     /// The custom models that the user keeps in the browser, for use in any project.
     pub kept_models: RwSignal<Vec<KeptModel>>,
     /// An earlier state of the project, while the What-if view compares the shown option with it.
@@ -125,13 +136,17 @@ impl AppState {
     /// Creates the signals around an empty project, which [`AppState::start`] then replaces.
     pub fn new() -> Self {
         let history = RwSignal::new(UndoHistory::new(Project::empty("Untitled")));
-        let project = Memo::new(move |_| Arc::clone(history.read().project()));
+        let is_presenting =
+            RwSignal::new(WebStorage::session().read(PRESENTING_IN_THIS_TAB).is_some());
+        let trials = RwSignal::<Trials>::default();
+        let project = derive_project(history, is_presenting, trials);
         let banner = RwSignal::new(None);
 
         let stored_prices = load_private_prices(banner);
+        let shown_prices = derive_shown_prices(history, is_presenting, stored_prices);
         let priced_project = Memo::new(move |_| {
             let project = project.read();
-            let prices = stored_prices.read();
+            let prices = shown_prices.read();
             Arc::new(private_prices::with_effective_prices(&project, &prices))
         });
         let results = WorkerResults::follow(priced_project);
@@ -158,6 +173,9 @@ impl AppState {
             project,
             priced_project,
             stored_prices,
+            shown_prices,
+            is_presenting,
+            trials,
             kept_models: load_kept_models(),
             earlier: RwSignal::new(None),
             results,
@@ -179,6 +197,11 @@ impl AppState {
             layout,
             scene: derive_scene(scene_inputs),
         }
+    }
+
+    /// The open project as it is saved, whatever is on screen.
+    pub fn saved_project(self) -> Arc<Project> {
+        Arc::clone(self.history.read_untracked().project())
     }
 
     /// Replaces the selection.
@@ -206,6 +229,35 @@ impl AppState {
     pub fn show_banner(self, message: impl Into<String>) {
         self.banner.set(Some(message.into()));
     }
+}
+
+/// Derives the project on screen. While presenting it has the trials, and no prices of its own.
+fn derive_project(
+    history: RwSignal<UndoHistory>,
+    is_presenting: RwSignal<bool>,
+    trials: RwSignal<Trials>,
+) -> Memo<Arc<Project>> {
+    Memo::new(move |_| {
+        let saved = Arc::clone(history.read().project());
+        if is_presenting.get() {
+            return Arc::new(trials.read().presented(&saved));
+        }
+        saved
+    })
+}
+
+/// Derives the user's prices that the figures on screen may use.
+fn derive_shown_prices(
+    history: RwSignal<UndoHistory>,
+    is_presenting: RwSignal<bool>,
+    stored_prices: RwSignal<Prices>,
+) -> Memo<Prices> {
+    Memo::new(move |_| {
+        if is_presenting.get() {
+            return presented_prices(history.read().project(), &stored_prices.read());
+        }
+        stored_prices.get()
+    })
 }
 
 /// Reads the user's prices into a signal that follows other tabs' changes to them. If prices from

@@ -6,21 +6,25 @@ use closplan_editor::bom_table::{
     BomColumn, BomGrouping, BomSortOrder, BomTableSection, cost_totals, format_total, sections,
 };
 use closplan_editor::forms::{FormTopic, add_custom_line};
+use closplan_editor::leads::bom_lead;
 use leptos::prelude::*;
 
 use super::bom_row::bom_row;
 use super::form::form;
-use super::widgets::{button, figures, keyed};
+use super::lead::lead;
+use super::widgets::{button, edit_button, figures, keyed};
 use crate::browser;
 use crate::state::{AppState, Dialog};
 
 /// Draws the BOM view.
 pub fn bom(state: AppState) -> AnyView {
     let grouping = RwSignal::new(BomGrouping::Kind);
+    let answer = move || bom_lead(&state.results.summary.read(), &state.results.quote.read());
 
     view! {
         <div class="page">
             <div class="listing parts" tabindex="0">
+                <div class="derived">{lead(answer)}</div>
                 <header>
                     <h2>"Bill of materials"</h2>
                     <div class="topics" role="group" aria-label="Grouping">
@@ -28,9 +32,9 @@ pub fn bom(state: AppState) -> AnyView {
                         {grouping_button(grouping, BomGrouping::Fabric, "By fabric")}
                     </div>
                     <div class="buttons">
-                        {button("Add a line", move || add_line(state))}
+                        {edit_button("Add a line", move || add_line(state))}
                         {button("What changed?", move || state.show_changes())}
-                        {button("Import prices", move || state.open_dialog(Dialog::Prices))}
+                        {edit_button("Import prices", move || state.open_dialog(Dialog::Prices))}
                         {button("Download", move || state.open_dialog(Dialog::Export))}
                     </div>
                 </header>
@@ -196,7 +200,7 @@ fn costs_panel(state: AppState) -> AnyView {
             {form(state, FormTopic::CommercialTerms)}
             <h3>"Your prices"</h3>
             {form(state, FormTopic::Prices)}
-            {move || price_source_hint(state, has_shared_prices.get())}
+            <div class="edits">{move || price_source_hint(state, has_shared_prices.get())}</div>
         </aside>
     }
     .into_any()

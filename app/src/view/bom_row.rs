@@ -9,7 +9,7 @@ use closplan_editor::prices::price_keys::{assign_price, unassigned_price};
 use leptos::prelude::*;
 
 use super::form::cell;
-use super::widgets::button;
+use super::widgets::{button, edit_button};
 use crate::state::AppState;
 
 /// A longer list of the places that use a part is folded away.
@@ -66,7 +66,7 @@ pub fn bom_row(state: AppState, row: Memo<BomTableRow>, has_later_column: Memo<b
 /// A custom line's name and quantity are editable. It has no uses, so that cell removes the line.
 fn custom_line_cells(state: AppState, part: &str, description: Memo<String>) -> LeadingCells {
     let part_to_remove = part.to_owned();
-    let remove = button("Remove", move || {
+    let remove = edit_button("Remove", move || {
         state.edit(&remove_custom_line(&state.project.get(), &part_to_remove));
     });
 

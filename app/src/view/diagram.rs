@@ -25,7 +25,7 @@ const NAME_BASELINE: f64 = 0.44;
 const COUNT_BASELINE: f64 = 0.8;
 
 const BADGE_HEIGHT: f64 = 32.0;
-const BADGE_WIDTH_PER_CHARACTER: f64 = 11.0;
+const BADGE_WIDTH_PER_CHARACTER: f64 = 12.5;
 /// The room beside a badge's text, on both sides together.
 const BADGE_PADDING: f64 = 24.0;
 /// How far the baseline of a badge's text lies below its centre.
@@ -33,10 +33,38 @@ const BADGE_BASELINE: f64 = 7.0;
 /// How far the centre of a card's badge lies from the card's right edge.
 const BADGE_INSET: f64 = 36.0;
 
+/// The room on each side of a scene, for the marks that stick out of it.
+const SIDE_MARGIN: f64 = 32.0;
+
+/// The style sheet sets text at 22 units, which is 11 px at this scale.
+const MIN_SCALE: f64 = 0.5;
+
+/// The width of an average letter of a card's name.
+const NAME_WIDTH_PER_CHARACTER: f64 = 11.8;
+/// The room beside a card's name, on both sides together.
+const NAME_PADDING: f64 = 12.0;
+
 /// The `viewBox` that holds a whole scene, or `None` if the scene is empty.
 pub fn view_box(scene: &CanvasScene) -> Option<String> {
-    let Rect { origin, size } = scene.bounds()?;
+    let Rect { origin, size } = drawn_area(scene)?;
     Some(format!("{} {} {} {}", origin.x, origin.y, size.x, size.y))
+}
+
+/// The style that keeps a drawing large enough to read. A wider one scrolls sideways.
+pub fn size_style(scene: &CanvasScene) -> String {
+    let size = drawn_area(scene).unwrap_or_default().size * MIN_SCALE;
+    format!("min-width: {}px; min-height: {}px", size.x.ceil(), size.y.ceil())
+}
+
+/// The bounds of a scene with its margins, or `None` if the scene is empty.
+fn drawn_area(scene: &CanvasScene) -> Option<Rect> {
+    let bounds = scene.bounds()?;
+    let margin = Point::new(SIDE_MARGIN, 0.0);
+
+    Some(Rect {
+        origin: bounds.origin - margin,
+        size: bounds.size + margin * 2.0,
+    })
 }
 
 /// Draws a fabric's tinted area and its name.
@@ -68,11 +96,22 @@ pub fn card(card: &Card) -> AnyView {
     view! {
         <g class="device">
             <rect x=origin.x y=origin.y width=CARD_SIZE.x height=CARD_SIZE.y rx="10" />
-            <text x=centre_x y=name_y>{card.name.clone()}</text>
+            <text x=centre_x y=name_y>{fitted_name(&card.name)}</text>
             <text class="many" x=centre_x y=count_y>{count_label(card)}</text>
         </g>
     }
     .into_any()
+}
+
+/// Cuts a name short if it is too long for a card.
+fn fitted_name(name: &str) -> String {
+    let max_length = ((CARD_SIZE.x - NAME_PADDING) / NAME_WIDTH_PER_CHARACTER) as usize + 1;
+    if name.chars().count() <= max_length {
+        return name.to_owned();
+    }
+
+    let start: String = name.chars().take(max_length - 1).collect();
+    format!("{start}…")
 }
 
 /// Draws a badge on each card and wire that has something down or slow.

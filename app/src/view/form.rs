@@ -16,9 +16,16 @@ use crate::state::AppState;
 use crate::typing::{CommitText, Typing};
 
 /// Draws the fields of one topic, with the advanced ones folded away. They stay with that topic
-/// even if the selection moves on while one has the focus.
+/// even if the selection moves on while one has the focus. While presenting, the form is empty.
 pub fn form(state: AppState, topic: impl Into<FormTopic>) -> AnyView {
     let topic: FormTopic = topic.into();
+    let content = move || (!state.is_presenting.get()).then(|| form_content(state, topic.clone()));
+
+    view! { <div class="form">{content}</div> }.into_any()
+}
+
+/// Draws the basic fields of a topic, and then the fold with the advanced ones.
+fn form_content(state: AppState, topic: FormTopic) -> AnyView {
     let form_fields = Memo::new({
         let topic = topic.clone();
         move |_| {
@@ -43,19 +50,17 @@ pub fn form(state: AppState, topic: impl Into<FormTopic>) -> AnyView {
     let has_advanced_fields = move || form_fields.read().iter().any(|field| field.is_advanced);
 
     view! {
-        <div class="form">
-            {basic_fields}
-            <details hidden=move || !has_advanced_fields()>
-                <summary>"More settings"</summary>
-                {advanced_fields}
-            </details>
-        </div>
+        {basic_fields}
+        <details hidden=move || !has_advanced_fields()>
+            <summary>"More settings"</summary>
+            {advanced_fields}
+        </details>
     }
     .into_any()
 }
 
 /// Draws one field of a topic for a table cell. Only screen readers get its label, which is
-/// followed by `row_name`.
+/// followed by `row_name`. While presenting, it is plain text.
 pub fn cell(
     state: AppState,
     topic: FormTopic,
@@ -75,16 +80,23 @@ pub fn cell(
             .unwrap_or_default()
         }
     });
-    let control = Control::new(state, topic, field);
 
-    view! {
-        <label>
-            <span class="unseen">{move || format!("{label}, {}", row_name.get())}</span>
-            {control.input}
-        </label>
-        {control.error_message}
-    }
-    .into_any()
+    let content = move || {
+        if state.is_presenting.get() {
+            return (move || field.get().value).into_any();
+        }
+
+        let control = Control::new(state, topic.clone(), field);
+        view! {
+            <label>
+                <span class="unseen">{move || format!("{label}, {}", row_name.get())}</span>
+                {control.input}
+            </label>
+            {control.error_message}
+        }
+        .into_any()
+    };
+    content.into_any()
 }
 
 /// Draws a text input that commits on Enter, on losing the focus, and before a file is saved or the

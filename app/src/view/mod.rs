@@ -5,7 +5,7 @@
 //! `inspector`. The other tabs are `job`, `storage`, `traffic`, `what_if`, `racks`, `bom` and
 //! `cables`.
 //!
-//! Several views share `widgets`, `form`, `findings`, `explanation`, `chart`, `diagram` and
+//! Several views share `lead`, `widgets`, `form`, `findings`, `explanation`, `chart`, `diagram` and
 //! `progress`.
 
 mod advice_panel;
@@ -24,6 +24,7 @@ mod form;
 mod headlines;
 mod inspector;
 mod job;
+mod lead;
 mod notices;
 mod offer_menu;
 mod palette;
@@ -62,6 +63,7 @@ pub fn app() -> impl IntoView {
     view! {
         <div
             class="app"
+            class:presenting=state.is_presenting
             class:stale=move || !state.results.is_fresh(WorkerJob::Summary)
             data-settled=move || state.results.is_settled().to_string()
         >

@@ -1,12 +1,14 @@
 //! Messages outside any panel: banners, which stay, and the toast, which goes away by itself.
 
+use std::sync::Arc;
+
 use closplan_core::base::text::format_count;
 use closplan_core::design::Edit;
 use closplan_editor::library::SavedDesign;
 use gloo::timers::callback::Timeout;
 use leptos::prelude::*;
 
-use super::widgets::button;
+use super::widgets::{button, edit_button};
 use crate::exports::download_without_catalog;
 use crate::save_state::SaveStatus;
 use crate::state::{AppState, Dialog, Tab};
@@ -28,6 +30,7 @@ pub fn banners(state: AppState) -> AnyView {
             {move || unsaved_other_designs_banner(state)}
             {move || unsaved_prices_banner(state)}
             {move || unreadable_entries_banner(state)}
+            {move || trials_banner(state)}
             {move || worker_failure_banner(state)}
             {saved_catalog_banner(state)}
         </div>
@@ -145,6 +148,22 @@ fn unreadable_entries_banner(state: AppState) -> Option<AnyView> {
     Some(banner(message, [library_button(state, "Show")]))
 }
 
+/// Offers to keep what was tried while presenting, until the design is next edited.
+fn trials_banner(state: AppState) -> Option<AnyView> {
+    if state.is_presenting.get() {
+        return None;
+    }
+    let saved = Arc::clone(state.history.read().project());
+    let edit = state.trials.read().edit_to_keep(&saved)?;
+
+    let message = "The failures, options and targets that you tried while presenting are not saved.";
+    let keep = button("Keep them", move || {
+        state.edit(&edit);
+    });
+    let discard = button("Discard them", move || state.discard_trials());
+    Some(banner(message, [keep, discard]))
+}
+
 /// Says that a worker has died, if one has, and offers a download that needs no worker.
 fn worker_failure_banner(state: AppState) -> Option<AnyView> {
     if !state.results.has_failed.get() {
@@ -155,7 +174,7 @@ fn worker_failure_banner(state: AppState) -> Option<AnyView> {
          unchanged. If trying again does not help, reload the page.";
     let retry = button("Try again", move || state.results.recompute());
     let download = button("Download the design", move || {
-        download_without_catalog(&state.project.get());
+        download_without_catalog(&state.saved_project());
     });
     Some(banner(message, [retry, download]))
 }
@@ -176,7 +195,7 @@ fn saved_catalog_banner(state: AppState) -> AnyView {
             return None;
         }
 
-        let mut actions = vec![button("Use the current catalog", move || {
+        let mut actions = vec![edit_button("Use the current catalog", move || {
             state.edit(&Edit::UseCurrentCatalog);
         })];
         if !is_dismissed {

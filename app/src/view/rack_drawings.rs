@@ -168,7 +168,7 @@ pub fn elevation(state: AppState, project: &Project, contents: &RackContents) ->
                 </button>
             </h3>
             <small>{describe_load(room, rack)}</small>
-            <ul style:grid-template-rows=format!("repeat({unit_count}, 10px)")>
+            <ul style:grid-template-rows=format!("repeat({unit_count}, var(--rack-unit))")>
                 {devices.collect_view()}
             </ul>
         </section>

@@ -1,16 +1,17 @@
 //! The Racks view: the floor plan, the elevations of one row, and the room's settings.
 //! `rack_drawings.rs` draws the racks themselves.
 
-use closplan_core::base::text::format_count;
 use closplan_core::design::finding::FindingCode;
 use closplan_core::pipeline::place::FloorPlan;
 use closplan_editor::bom_table::site_requirements;
 use closplan_editor::forms::FormTopic;
+use closplan_editor::leads::{Lead, racks_lead};
 use closplan_editor::worker_jobs::WorkerJob;
 use leptos::prelude::*;
 
 use super::findings::{finding_row, list};
 use super::form::form;
+use super::lead::lead;
 use super::rack_drawings::{elevation, floor_plan, legend};
 use super::widgets::figures;
 use crate::state::AppState;
@@ -32,6 +33,17 @@ pub fn racks(state: AppState) -> AnyView {
     let floor_job = move || WorkerJob::Floor(requested_row.get());
     state.results.keep_asking(floor_job);
 
+    let answer = move || {
+        let summary = state.results.summary.read();
+        let plan = plan.read();
+
+        // The plan is asked for only once this view is open.
+        if plan.racks.is_empty() && summary.bom.footprint.racks > 0 {
+            return Lead::of_sentence("Placing the racks…");
+        }
+        racks_lead(&summary, &plan)
+    };
+
     let elevations = move || {
         let project = project.get();
         plan.read()
@@ -44,9 +56,9 @@ pub fn racks(state: AppState) -> AnyView {
     view! {
         <div class="page">
             <div class="listing racks derived" tabindex="0">
+                {lead(answer)}
                 <header>
                     <h2>"Floor plan"</h2>
-                    <span class="hint">{move || describe_extent(&plan.read())}</span>
                     {move || legend(&project.read())}
                 </header>
                 {move || floor_plan(&project.read(), &plan.read(), requested_row)}
@@ -64,19 +76,6 @@ fn count_rows(plan: &FloorPlan) -> u32 {
     match plan.racks.last() {
         Some(last_rack) => last_rack.row + 1,
         None => 0,
-    }
-}
-
-/// Says how many racks and rows there are, as in "40 racks in 2 rows, 8 of them for later".
-fn describe_extent(plan: &FloorPlan) -> String {
-    let racks = format_count(plan.racks.len() as u32, "rack", "racks");
-    let rows = format_count(count_rows(plan), "row", "rows");
-    let later_count = plan.racks.iter().filter(|rack| !rack.present).count();
-
-    if later_count > 0 {
-        format!("{racks} in {rows}, {later_count} of them for planned growth")
-    } else {
-        format!("{racks} in {rows}")
     }
 }
 

@@ -6,7 +6,7 @@ use leptos::ev::Event;
 use leptos::prelude::*;
 
 use super::form::text_input;
-use super::widgets::button;
+use super::widgets::{button, edit_button};
 use crate::save_state::SaveStatus;
 use crate::state::{AppState, Dialog, Tab};
 use crate::typing::Typing;
@@ -58,7 +58,7 @@ fn commands(state: AppState) -> impl IntoView {
         <div class="commands">
             <button
                 type="button"
-                class="quiet"
+                class="quiet edits"
                 title="Ctrl+Z"
                 data-repeats
                 disabled=move || !state.history.read().can_undo()
@@ -68,7 +68,7 @@ fn commands(state: AppState) -> impl IntoView {
             </button>
             <button
                 type="button"
-                class="quiet"
+                class="quiet edits"
                 title="Ctrl+Shift+Z"
                 data-repeats
                 disabled=move || !state.history.read().can_redo()
@@ -76,8 +76,8 @@ fn commands(state: AppState) -> impl IntoView {
             >
                 "Redo"
             </button>
-            {button("New", move || state.open_dialog(Dialog::New))}
-            {button("Open", move || state.open_dialog(Dialog::Open))}
+            {edit_button("New", move || state.open_dialog(Dialog::New))}
+            {edit_button("Open", move || state.open_dialog(Dialog::Open))}
             {button("Export", move || state.open_dialog(Dialog::Export))}
             <button
                 type="button"
@@ -86,8 +86,26 @@ fn commands(state: AppState) -> impl IntoView {
             >
                 "Share link"
             </button>
+            {present_button(state)}
         </div>
     }
+}
+
+/// Draws the button that starts and stops presenting.
+fn present_button(state: AppState) -> AnyView {
+    let is_presenting = state.is_presenting;
+    let label = move || if is_presenting.get() { "Stop presenting" } else { "Present" };
+    let tooltip = move || {
+        if is_presenting.get() {
+            "Show the editing panels and your prices again (Esc)"
+        } else {
+            "Hide the editing panels and your prices (P)"
+        }
+    };
+    let toggle = move |_| state.set_presenting(!is_presenting.get());
+
+    view! { <button type="button" class="present" title=tooltip on:click=toggle>{label}</button> }
+        .into_any()
 }
 
 /// Draws the project's name, which is edited in place.
@@ -107,10 +125,11 @@ fn name_input(state: AppState) -> AnyView {
     let input = text_input(state, field, ArcRwSignal::default(), rename);
 
     view! {
-        <label class="design-name">
+        <label class="design-name edits">
             <span class="unseen">{LABEL}</span>
             {input}
         </label>
+        <b class="presented-name">{move || state.is_presenting.get().then(|| field.get().value)}</b>
     }
     .into_any()
 }
@@ -162,6 +181,12 @@ fn save_status(state: AppState) -> AnyView {
             SaveStatus::Failed | SaveStatus::Deleted | SaveStatus::Outdated
         )
     };
+    let text = move || {
+        if state.is_presenting.get() && !is_alarming() {
+            return "Indicative prices";
+        }
+        status_text(status.get(), saving.typing)
+    };
     let is_at_risk = move || {
         saving.persistence.is_denied()
             && matches!(status.get(), SaveStatus::Saved | SaveStatus::Writing)
@@ -169,11 +194,11 @@ fn save_status(state: AppState) -> AnyView {
 
     view! {
         <span class="status" class:failed=is_alarming>
-            {move || status_text(status.get(), saving.typing)}
+            {text}
         </span>
         <button
             type="button"
-            class="quiet at-risk"
+            class="quiet at-risk edits"
             title="This browser may delete your saved designs. See why, and keep a copy."
             hidden=move || !is_at_risk()
             on:click=move |_| state.open_dialog(Dialog::Open)

@@ -6,6 +6,7 @@ use closplan_core::catalog::Role;
 use closplan_core::presentation::canvas::Point;
 use closplan_editor::glossary::definitions_in;
 use leptos::prelude::*;
+use leptos::tachys::html::class::class;
 
 /// Draws a plain button that calls `on_click`.
 pub fn button(label: impl Into<String>, on_click: impl Fn() + 'static) -> AnyView {
@@ -13,6 +14,13 @@ pub fn button(label: impl Into<String>, on_click: impl Fn() + 'static) -> AnyVie
         <button type="button" on:click=move |_| on_click()>{label.into()}</button>
     }
     .into_any()
+}
+
+/// Draws a button that edits the design, and so is hidden while presenting.
+pub fn edit_button(label: impl Into<String>, on_click: impl Fn() + 'static) -> AnyView {
+    button(label, on_click)
+        .add_any_attr(class(("edits", true)))
+        .into_any()
 }
 
 /// Draws a list whose items keep their elements, and so the focus, while their contents change.

@@ -124,6 +124,15 @@ impl CommercialTerms {
 }
 
 impl Prices {
+    /// Returns a list in the same currency with nothing private: no price and no discount.
+    pub fn with_only_currency(&self) -> Self {
+        Self {
+            currency: self.currency.clone(),
+            per_dollar: self.per_dollar,
+            ..Self::default()
+        }
+    }
+
     /// Returns the user's energy price, or the default converted to the user's currency.
     pub fn kilowatt_hour(&self) -> Money {
         let default_price = Money(DEFAULT_KILOWATT_HOUR_DOLLARS * self.per_dollar);

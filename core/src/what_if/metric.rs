@@ -265,7 +265,7 @@ impl Metric {
     }
 
     /// Whether two values are too close for their difference to be worth showing.
-    pub(super) fn is_near(&self, other: &Self) -> bool {
+    pub fn is_near(&self, other: &Self) -> bool {
         if let (MetricUnit::Share, Ok(share), Ok(other_share)) =
             (&self.unit, self.value, other.value)
         {

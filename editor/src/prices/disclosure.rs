@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use closplan_core::design::{Design, Prices, Project};
+use closplan_core::design::{Design, Project};
 use closplan_core::pipeline::analyse;
 
 /// What the user has chosen to include in an export. The default is the shown option, at indicative
@@ -42,11 +42,7 @@ impl Disclosure {
 
         if project.prices.is_none() {
             let private = priced.prices.clone().unwrap_or_default();
-            project.prices = Some(Prices {
-                currency: private.currency,
-                per_dollar: private.per_dollar,
-                ..Prices::default()
-            });
+            project.prices = Some(private.with_only_currency());
         }
         project
     }

@@ -9,7 +9,7 @@ use crate::state::AppState;
 /// Draws the tick box that includes the user's prices, if there are any.
 pub fn price_choice(state: AppState, disclosure: RwSignal<Disclosure>) -> Option<AnyView> {
     let project = state.priced_project.get_untracked();
-    if *project.prices.as_ref()? == Prices::default() {
+    if state.is_presenting.get_untracked() || *project.prices.as_ref()? == Prices::default() {
         return None;
     }
 

@@ -77,7 +77,7 @@ fn header(state: AppState, is_empty: Signal<bool>) -> AnyView {
         browser::download_text("closplan-library.json", &backup);
     };
     let export_with_prices = move |_| {
-        let backup = export_all_with_prices(&BrowserStore::new(), &state.private_prices());
+        let backup = export_all_with_prices(&BrowserStore::new(), &state.stored_prices.get());
         browser::download_text("closplan-library-with-prices.json", &backup);
     };
 

@@ -31,9 +31,29 @@ use crate::state::{AppState, Dialog};
 
 /// Draws the dialog that is open, if one is.
 pub fn dialog(state: AppState) -> AnyView {
-    let open_dialog = Memo::new(move |_| state.dialog.get());
+    let open_dialog = Memo::new(move |_| {
+        let dialog = state.dialog.get()?;
+        (is_fit_to_present(dialog) || !state.is_presenting.get()).then_some(dialog)
+    });
+
+    // A dialog that is not drawn must not stay open, since that would hold back the shortcuts.
+    Effect::new(move || {
+        let is_withheld = state.dialog.get().is_some() && open_dialog.get().is_none();
+        if is_withheld && state.refuses_edits() {
+            state.dialog.set(None);
+        }
+    });
+
     let content = move || open_dialog.get().map(|dialog| frame(state, dialog));
     content.into_any()
+}
+
+/// Whether a dialog may open while presenting. The others edit, or show prices or other designs.
+fn is_fit_to_present(dialog: Dialog) -> bool {
+    matches!(
+        dialog,
+        Dialog::Export | Dialog::Share | Dialog::Help | Dialog::Devices(_)
+    )
 }
 
 /// Draws a modal `<dialog>` element around a dialog's title and content.

@@ -47,7 +47,7 @@ pub fn answer_panel(state: AppState) -> AnyView {
     let awaits_reliability = move || state.results.awaits_only_reliability();
 
     view! {
-        <section class="panel job-answer" class:too-large=is_too_large aria-label="Answer">
+        <section class="panel lead job-answer" class:too-large=is_too_large aria-label="Answer">
             <div class="throughput">{keyed(throughput, |figure| figure.key, draw_figure)}</div>
             <div class="job-verdict">
                 <p class="reason">{verdict}</p>

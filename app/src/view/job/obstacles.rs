@@ -9,7 +9,7 @@ use leptos::prelude::*;
 
 use crate::state::AppState;
 use crate::view::findings::{fix_button, mark};
-use crate::view::widgets::button;
+use crate::view::widgets::{button, edit_button};
 
 /// Lists the obstacles, each with its way out. It draws nothing for a job that has none.
 pub fn obstacles(state: AppState) -> AnyView {
@@ -70,7 +70,7 @@ fn error_row(state: AppState, error: InputError) -> AnyView {
     }
 
     let way_out = if let Some(group) = group_without_chip(&project) {
-        button("Choose the GPU type", move || state.customise(group))
+        edit_button("Choose the GPU type", move || state.customise(group))
     } else if let Some(fix) = automatic_layout(&project.workload) {
         fix_button(state, fix, &[WorkerJob::Performance])
     } else {

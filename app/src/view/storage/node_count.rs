@@ -5,14 +5,16 @@ use closplan_core::base::units::format_thousands;
 use closplan_core::design::finding::{Finding, Severity};
 use closplan_core::pipeline::storage_sizing::NodeRequirement;
 use closplan_core::storage_report::StorageGroupReport;
+use closplan_editor::leads::storage_figures;
 use leptos::prelude::*;
 
 use crate::state::AppState;
 use crate::view::explanation::{estimate, steps};
 use crate::view::findings;
+use crate::view::lead::lead_figures;
 use crate::view::widgets::{button, keyed, meter};
 
-/// Draws each storage group's node count, the report's verdict, and the findings on storage.
+/// Draws what the storage delivers, each group's node count, the verdict, and the findings.
 pub fn node_count_panel(state: AppState) -> AnyView {
     let report = state.results.storage;
 
@@ -38,8 +40,9 @@ pub fn node_count_panel(state: AppState) -> AnyView {
     let storage_findings = Memo::new(move |_| storage_findings(state));
 
     view! {
-        <section class="panel answer" aria-label="Answer">
+        <section class="panel lead answer" aria-label="Answer">
             {move || has_no_storage.get().then(|| no_storage_notice(state))}
+            {move || lead_figures(storage_figures(&report.read()))}
             {groups}
             <ul class="verdict">{verdict}</ul>
             {move || finding_list(state, storage_findings.get())}
@@ -104,7 +107,7 @@ fn group_summary(group: Memo<StorageGroupReport>) -> AnyView {
     view! {
         <div class="nodes" data-nodes=move || group.get().name>
             <div>
-                <h2><span class="time">{count}</span> " × " {move || group.get().model}</h2>
+                <h2>{count} " × " {move || group.get().model}</h2>
                 <p class="reason">{move || group.get().reason}</p>
                 <p class="hint">{sizing_mode}</p>
             </div>

@@ -4,13 +4,10 @@ use closplan_core::base::units::{format_percent, format_thousands};
 use closplan_core::design::BundleId;
 use closplan_core::flow::{LinkLoadFrame, SimulationDetail};
 use closplan_core::presentation::canvas::Wire;
-use closplan_editor::worker_jobs::TrafficRun;
 use leptos::prelude::*;
 
-use super::results::{LatestRun, time_text};
 use crate::state::AppState;
-use crate::view::diagram::{card, failure_badges, region, view_box};
-use crate::view::widgets::figures;
+use crate::view::diagram::{card, failure_badges, region, size_style, view_box};
 
 /// The lowest load that has each colour, and the colour's name in the legend.
 const HEAT_LEVELS: [(f32, &str); 5] = [
@@ -27,7 +24,7 @@ const EXTRA_LINE_WIDTH: f64 = 3.0;
 /// The width of the strip of cells that shows the loads of a line's links.
 const STRIP_WIDTH: f64 = 120.0;
 /// The width of the plate behind a strip and the percentage on its right.
-const PLATE_WIDTH: f64 = STRIP_WIDTH + 70.0;
+const PLATE_WIDTH: f64 = STRIP_WIDTH + 76.0;
 /// How far a strip is moved left, so that it and its percentage are centred together.
 const STRIP_SHIFT: f64 = 28.0;
 
@@ -35,7 +32,7 @@ const STRIP_SHIFT: f64 = 28.0;
 type ShownFrame = Memo<Option<LinkLoadFrame>>;
 
 /// Draws the map of link loads, with its slider, histogram and legend.
-pub fn load_map(state: AppState, detail: Memo<SimulationDetail>, run: LatestRun) -> AnyView {
+pub fn load_map(state: AppState, detail: Memo<SimulationDetail>) -> AnyView {
     let slider_index = RwSignal::new(None::<usize>);
     let frame = Memo::new(move |_| {
         let index = shown_frame_index(slider_index, detail);
@@ -49,16 +46,18 @@ pub fn load_map(state: AppState, detail: Memo<SimulationDetail>, run: LatestRun)
 
     view! {
         <section class="panel map" aria-label="Link load" hidden=move || frame.read().is_none()>
-            <svg
-                viewBox=move || view_box(&state.scene.read())
-                role="img"
-                aria-label="The design, with each line coloured by its busiest link"
-            >
-                {move || diagram(state, detail, frame)}
-            </svg>
+            <div class="diagram" tabindex="0">
+                <svg
+                    viewBox=move || view_box(&state.scene.read())
+                    style=move || size_style(&state.scene.read())
+                    role="img"
+                    aria-label="The design, with each line coloured by its busiest link"
+                >
+                    {move || diagram(state, detail, frame)}
+                </svg>
+            </div>
             <div class="beside">
                 <h2>"Link load"</h2>
-                {move || traffic_times(state, run)}
                 {time_slider(slider_index, detail, frame)}
                 {move || frame.get().map(|frame| histogram(frame.histogram))}
                 <ul class="heats">{legend.collect_view()}</ul>
@@ -117,21 +116,6 @@ fn time_slider(
         </label>
     }
     .into_any()
-}
-
-/// Lists how long each traffic pattern of the last run took.
-fn traffic_times(state: AppState, run: LatestRun) -> Option<AnyView> {
-    let run = run.get()?;
-    let TrafficRun {
-        scenario, result, ..
-    } = &*run;
-
-    let mut rows = Vec::new();
-    for (pattern, traffic) in scenario.traffic.iter().zip(&result.traffic) {
-        let time = time_text(state, pattern.role(), traffic);
-        rows.push((traffic.title.clone(), time));
-    }
-    Some(figures(rows))
 }
 
 /// Draws the design from back to front. Only its lines and strips follow the slider.

@@ -24,6 +24,7 @@ pub use self::modelled_times::modelled_times;
 use self::results::LatestRun;
 pub use self::settings::{failure_settings, scenario_picker};
 use crate::state::AppState;
+use crate::view::lead::lead;
 use crate::view::progress::progress;
 use crate::view::widgets::button;
 
@@ -57,7 +58,8 @@ pub fn traffic(state: AppState) -> AnyView {
                 {progress(job)}
                 <div class="found" class:outdated=move || !job.is_current.get()>
                     {move || error_panel(state)}
-                    {load_map::load_map(state, detail, run)}
+                    {lead(move || results::answer(state, run))}
+                    {load_map::load_map(state, detail)}
                     {move || results::result_panels(state, run)}
                     {flow_trace::trace_panel(detail)}
                     {dcqcn::dcqcn_panel(state, detail, scenario)}

@@ -14,10 +14,54 @@ use leptos::prelude::*;
 use crate::state::AppState;
 use crate::view::chart::chart;
 use crate::view::explanation::rows;
+use crate::view::lead::{Lead, LeadFigure};
 use crate::view::widgets::{accent, button, figures};
 
 /// The result of the last run, with the scenario that it ran.
 pub type LatestRun = Signal<Option<Arc<TrafficRun>>>;
+
+/// Gives the time of each traffic pattern, and says what holds back the one that takes longest.
+pub fn answer(state: AppState, run: LatestRun) -> Lead {
+    let Some(run) = run.get() else {
+        return Lead::default();
+    };
+
+    let mut figures = Vec::new();
+    let mut incomplete_sentence = None;
+    let mut longest: Option<&TrafficResult> = None;
+    for (pattern, traffic) in run.scenario.traffic.iter().zip(&run.result.traffic) {
+        let label = format!("{}, modelled", traffic.title);
+        figures.push(LeadFigure::new(&label, time_text(state, pattern.role(), traffic)));
+
+        if let Some(reason) = incomplete_reason(state, pattern.role(), traffic) {
+            incomplete_sentence.get_or_insert(format!("{} cannot finish. {reason}", traffic.title));
+        }
+        if longest.is_none_or(|longest| traffic.worst_seconds > longest.worst_seconds) {
+            longest = Some(traffic);
+        }
+    }
+
+    let has_several = figures.len() > 1;
+    let sentence = incomplete_sentence
+        .or_else(|| describe_limit(longest?, has_several))
+        .unwrap_or_else(|| "Nothing in this scenario crosses the network.".to_owned());
+    Lead { sentence, figures }
+}
+
+/// Says how long a pattern takes, and what limits it. `has_rivals` is whether others run beside it.
+fn describe_limit(traffic: &TrafficResult, has_rivals: bool) -> Option<String> {
+    let time = traffic.worst_seconds?;
+    let mut sentence = if has_rivals {
+        format!("{} takes longest.", traffic.title)
+    } else {
+        format!("{} takes {time}.", traffic.title)
+    };
+
+    if let Some(bottleneck) = &traffic.bottleneck {
+        sentence += &format!(" {}", bottleneck.sentence);
+    }
+    Some(sentence)
+}
 
 /// Draws a panel for each traffic pattern of the last run, its notes, and its training step.
 pub fn result_panels(state: AppState, run: LatestRun) -> Option<AnyView> {

@@ -5,7 +5,7 @@ use closplan_core::pipeline::roce::SwitchRoceConfig;
 use leptos::prelude::*;
 
 use crate::state::AppState;
-use crate::view::widgets::{button, row_name};
+use crate::view::widgets::{edit_button, row_name};
 
 /// Draws the RoCE settings. The panel is hidden if no switch has any.
 pub fn roce_panel(state: AppState) -> AnyView {
@@ -49,7 +49,7 @@ fn config_row(state: AppState, config: &SwitchRoceConfig) -> AnyView {
         <tr>
             {row_name(&name)}
             {values.map(|value| view! { <td>{value}</td> })}
-            <td>{button("Change", move || state.reveal(Some(subject)))}</td>
+            <td>{edit_button("Change", move || state.reveal(Some(subject)))}</td>
         </tr>
     }
     .into_any()

@@ -8,6 +8,7 @@ use closplan_core::presentation::charts::plots::performance_title;
 use closplan_core::what_if::{
     CandidateDesign, MetricUnit, MissedTarget, PerformanceAxis, SearchResult, throughput_title,
 };
+use closplan_editor::presenting::FOUND_OPTION_NAME;
 use leptos::prelude::*;
 
 use super::controls::answer_button;
@@ -38,7 +39,7 @@ pub fn candidate_detail(
         <section class="candidate" aria-label="Chosen design">
             <header class="verdict-line">
                 <h3>{heading}</h3>
-                {open_button(state, search, candidate)}
+                {open_button(state, candidate)}
             </header>
             {titles.collect_view()}
             {candidate_figures(search, project, candidate)}
@@ -216,16 +217,17 @@ fn candidate_row(state: AppState, search: &SearchResult, candidate: &CandidateDe
             <td class="number">{candidate.watts.to_string()}</td>
             <td class="number">{text_or_dash(candidate.bus_bytes_per_second)}</td>
             <td class="number">{text_or_dash(candidate.storage_seconds)}</td>
-            <td class="number">{open_button(state, search, candidate)}</td>
+            <td class="number">{open_button(state, candidate)}</td>
         </tr>
     }
     .into_any()
 }
 
 /// Draws the button that opens a candidate as an option, in the Design view.
-fn open_button(state: AppState, search: &SearchResult, candidate: &CandidateDesign) -> AnyView {
+fn open_button(state: AppState, candidate: &CandidateDesign) -> AnyView {
+    // A name goes out in links and files, so it must not hold the cost at the user's prices.
     let design = Design {
-        name: Some(format!("Found, {}", cost_text(search, candidate))),
+        name: Some(FOUND_OPTION_NAME.to_owned()),
         ..candidate.design.clone()
     };
 

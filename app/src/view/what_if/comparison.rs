@@ -1,6 +1,5 @@
 //! The page "A or B?", which puts design options side by side.
 
-use closplan_core::base::text::format_count;
 use closplan_core::catalog::Role;
 use closplan_core::design::Edit;
 use closplan_core::what_if::{ComparedDesign, DesignComparison, Metric};
@@ -8,13 +7,14 @@ use closplan_editor::what_if::WhatIfAnswer;
 use leptos::prelude::*;
 
 use super::controls::{
-    answer_button, note_list, settings_heading, toggle_button, traffic_settings,
+    answer_button, note_list, settings_heading, traffic_settings,
 };
 use super::differences::{cables_panel, options_header, parts_panel};
 use super::earlier_states::{earlier_state_actions, earlier_state_list};
 use super::failure_ranking::failure_severity;
 use super::options::{ComparisonScope, fork_buttons, option_list};
 use super::page::{LatestAnswer, QuestionPage};
+use super::same_rows::SameRows;
 use super::tables::metric_cell;
 use super::verdict::verdict_panel;
 use crate::state::{AppState, Tab};
@@ -27,7 +27,7 @@ const WORST_FAILURE_LABELS: [&str; 2] = ["Worst single failure", "Worst switch f
 /// Builds the page that compares the options of `scope`.
 pub fn page(state: AppState, answer: LatestAnswer, scope: ComparisonScope) -> QuestionPage {
     let has_earlier_state = Memo::new(move |_| scope.with_earlier_state.read().is_some());
-    let shows_same_rows = RwSignal::new(false);
+    let same_rows = SameRows::new();
 
     // The verdict is kept apart, so that its working stays open while the failures are ranked.
     let stable_verdict = Memo::new(move |_| match &*answer.get()? {
@@ -42,7 +42,7 @@ pub fn page(state: AppState, answer: LatestAnswer, scope: ComparisonScope) -> Qu
             comparison,
             scope,
             has_earlier_state,
-            shows_same_rows,
+            same_rows,
         )),
         _ => None,
     };
@@ -99,21 +99,24 @@ struct ComparedRow {
 }
 
 /// Draws the main table, which has a column for each option. The rows in which they do not differ
-/// are hidden until `shows_same_rows` is set.
+/// are left to `same_rows`.
 fn side_by_side(
     state: AppState,
     comparison: &DesignComparison,
     scope: ComparisonScope,
     has_earlier_state: Memo<bool>,
-    shows_same_rows: RwSignal<bool>,
+    same_rows: SameRows,
 ) -> AnyView {
     let options = &comparison.options;
     let title = if options.len() > 1 {
         "Side by side, with the first option as the baseline"
+    } else if state.is_presenting.get() {
+        "There is one option so far. The Job view has questions that add another."
     } else {
         "There is one option so far. Under Options, duplicate it or compare it with an earlier \
          state."
     };
+    let is_alone = options.len() == 1;
     let open_cells = options
         .iter()
         .enumerate()
@@ -124,13 +127,13 @@ fn side_by_side(
     rows.extend(worst_failure_rows(options));
     rows.push(findings_row(options));
     let same_count = rows.iter().filter(|row| row.is_same).count();
-    let rows = rows.into_iter().map(|row| draw_row(row, shows_same_rows));
+    let rows = rows.into_iter().map(|row| draw_row(row, same_rows));
 
     view! {
-        <section class="panel compared" aria-label="Side by side">
+        <section class="panel compared" class:lead=is_alone aria-label="Side by side">
             <header class="verdict-line">
                 <h2>{title}</h2>
-                {same_rows_button(same_count, shows_same_rows)}
+                {same_rows.button(same_count)}
             </header>
             <table>
                 {options_header("Figure", comparison)}
@@ -148,32 +151,10 @@ fn side_by_side(
     .into_any()
 }
 
-/// Draws a row. One that is the same for every option shows only while `shows_same_rows` is set.
-fn draw_row(row: ComparedRow, shows_same_rows: RwSignal<bool>) -> AnyView {
-    let is_same = row.is_same;
-    let is_hidden = move || is_same && !shows_same_rows.get();
-
-    view! {
-        <tr data-reading=row.key hidden=is_hidden>
-            {row_name(&row.label)}
-            {row.cells}
-        </tr>
-    }
-    .into_any()
-}
-
-/// Draws the button that shows and hides the rows that are the same, if there are any.
-fn same_rows_button(count: usize, shows_same_rows: RwSignal<bool>) -> Option<AnyView> {
-    if count == 0 {
-        return None;
-    }
-
-    let rows = format_count(count as u32, "row that is", "rows that are");
-    Some(toggle_button(
-        format!("Show {rows} identical"),
-        move || shows_same_rows.get(),
-        move || shows_same_rows.update(|is_shown| *is_shown = !*is_shown),
-    ))
+/// Draws a row, with its name in front of its cells.
+fn draw_row(mut row: ComparedRow, same_rows: SameRows) -> AnyView {
+    row.cells.insert(0, row_name(&row.label));
+    same_rows.row(row.key, row.is_same, row.cells)
 }
 
 /// Whether there are several options, and `is_alike` holds between the first and each other.

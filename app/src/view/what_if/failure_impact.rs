@@ -10,9 +10,10 @@ use leptos::prelude::*;
 
 use super::controls::{note_list, settings_heading, traffic_settings};
 use super::page::{LatestAnswer, QuestionPage};
+use super::same_rows::SameRows;
 use super::tables::{metric_cell, table_header};
 use crate::state::AppState;
-use crate::view::diagram::{card, failure_badges, region, view_box};
+use crate::view::diagram::{card, failure_badges, region, size_style, view_box};
 use crate::view::traffic::{failure_settings, scenario_picker, skipped_failure_banners};
 use crate::view::widgets::{accent, button, keyed, row_name};
 
@@ -29,19 +30,20 @@ pub fn page(state: AppState, answer: LatestAnswer) -> QuestionPage {
         _ => None,
     });
     let scenario = Memo::new(move |_| state.project.read().scenario());
+    let same_rows = SameRows::new();
 
     let results = view! {
         {skipped_failure_banners(state)}
-        <section class="panel failure-impact" aria-label="Before and after">
-            <div>
-                {move || report.read().as_ref().map(|report| verdict(state, report))}
-                {diagram(state, report)}
+        <section class="panel lead failure-impact" aria-label="Before and after">
+            {move || report.read().as_ref().map(|report| verdict(state, report))}
+            <div class="clickable-design">
+                <div class="diagram">{diagram(state, report)}</div>
                 <p class="hint">
                     "Click a card to fail one of its devices, or a line to fail one of its links. \
                      Racks are failed from the Racks view, or with Add a failure."
                 </p>
             </div>
-            {move || report.read().as_ref().map(before_and_after)}
+            {move || report.read().as_ref().map(|report| before_and_after(report, same_rows))}
         </section>
     };
     let settings = view! {
@@ -80,16 +82,20 @@ fn verdict(state: AppState, report: &FailureReport) -> AnyView {
 }
 
 /// Draws the table of metrics without and with the failures, and names what has failed.
-fn before_and_after(report: &FailureReport) -> AnyView {
+fn before_and_after(report: &FailureReport, same_rows: SameRows) -> AnyView {
     let mut rows = Vec::new();
+    let mut same_count = 0;
     for (before, after) in report.before.iter().zip(&report.after.readings) {
-        rows.push(view! {
-            <tr data-reading=before.key.clone()>
-                {row_name(&before.label)}
-                {metric_cell(Some(before), None)}
-                {metric_cell(Some(after), Some(before))}
-            </tr>
-        });
+        // Until something fails, the table shows what is at stake.
+        let is_same = !report.failures.is_empty() && after.is_near(before);
+        let cells = vec![
+            row_name(&before.label),
+            metric_cell(Some(before), None),
+            metric_cell(Some(after), Some(before)),
+        ];
+
+        same_count += usize::from(is_same);
+        rows.push(same_rows.row(Some(before.key.clone()), is_same, cells));
     }
 
     let failure_items = failure_titles(report)
@@ -98,11 +104,12 @@ fn before_and_after(report: &FailureReport) -> AnyView {
     let notes = [report.limits.as_slice(), report.notes.as_slice()].concat();
 
     view! {
-        <div>
+        <div class="before-and-after">
             <table>
                 {table_header(&["Modelled"], &["Before", "After"])}
                 <tbody>{rows}</tbody>
             </table>
+            <p class="same-rows">{same_rows.button(same_count)}</p>
             <h3 hidden=report.failures.is_empty()>"Down or slow"</h3>
             <ul class="criteria">{failure_items.collect_view()}</ul>
             {note_list(&notes)}
@@ -150,6 +157,7 @@ fn diagram(state: AppState, report: Memo<Option<FailureReport>>) -> AnyView {
             class="drawing"
             preserveAspectRatio="xMidYMin"
             viewBox=move || view_box(&state.scene.read())
+            style=move || size_style(&state.scene.read())
             role="group"
             aria-label="The design"
         >

@@ -35,7 +35,6 @@ pub fn page(state: AppState, answer: LatestAnswer) -> QuestionPage {
     let subtitle = "Each is tried on the design with nothing else failed.";
     let settings = view! {
         {settings_heading("Every single failure", subtitle)}
-        {failure_mode_buttons(state)}
         {traffic_settings(state)}
         <h3>"How they are ranked"</h3>
         <p class="hint">
@@ -114,7 +113,7 @@ fn ranking_panel(state: AppState, ranking: &FailureRanking, kind_filter: KindFil
     };
 
     view! {
-        <section class="panel" aria-label="Single failures">
+        <section class="panel lead" aria-label="Single failures">
             <h2 role="status">{verdict}</h2>
             <p class="hint">{coverage}</p>
             {kind_buttons(ranking, kind_filter)}

@@ -4,7 +4,7 @@
 //! `failure_impact`, `failure_ranking` (with `random_failures` as its second mode), `comparison`,
 //! `sweep` and `search`. The comparison is helped by `verdict`, `differences`, `options` and
 //! `earlier_states`, and the search by `search_targets` and `candidates`.
-//! All share `controls`, `tables` and `plot`.
+//! All share `controls`, `tables`, `same_rows` and `plot`.
 
 mod candidates;
 mod comparison;
@@ -17,6 +17,7 @@ mod options;
 mod page;
 mod plot;
 mod random_failures;
+mod same_rows;
 mod search;
 mod search_targets;
 mod sweep;
@@ -90,6 +91,9 @@ fn run_on_change(state: AppState, question: Memo<WhatIfQuestion>, scope: Compari
     });
 
     Effect::new(move || {
+        // Starting or stopping presenting drops the answer, even if no price changes.
+        state.is_presenting.track();
+
         let (project, question) = input.get();
         job.run(project, WorkerJob::WhatIf(question));
     });
@@ -123,8 +127,21 @@ fn question_buttons(state: AppState) -> AnyView {
         toggle_button(label, is_asked, move || state.question.set(question))
     });
 
-    view! { <div class="questions topics" role="group" aria-label="Questions">{buttons}</div> }
-        .into_any()
+    let is_about_any_failure = Memo::new(move |_| {
+        matches!(state.question.get(), WhatIfQuestion::Rank | WhatIfQuestion::Sample)
+    });
+    let modes = move || {
+        let buttons = || failure_ranking::failure_mode_buttons(state);
+        is_about_any_failure.get().then(buttons)
+    };
+
+    view! {
+        <div class="question-bar">
+            <div class="questions topics" role="group" aria-label="Questions">{buttons}</div>
+            {modes}
+        </div>
+    }
+    .into_any()
 }
 
 /// Says why the current question has no answer, if its run ended in an error.

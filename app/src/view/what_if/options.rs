@@ -32,7 +32,7 @@ impl ComparisonScope {
         });
         let with_earlier_state = Memo::new(move |_| {
             let earlier = state.earlier.get()?;
-            priced_comparison(&state.project.read(), &earlier, &state.private_prices())
+            priced_comparison(&state.project.read(), &earlier, &state.shown_prices.read())
         });
 
         Self {

@@ -10,9 +10,9 @@ use closplan_editor::what_if::edits::show_failures;
 use leptos::prelude::*;
 
 use super::controls::{metric_select, note_list, settings_heading, traffic_settings};
-use super::failure_ranking::failure_mode_buttons;
 use super::page::{LatestAnswer, QuestionPage, current_answer};
 use super::plot::clickable_plot;
+use super::same_rows::SameRows;
 use super::tables::{metric_cell, table_header};
 use crate::state::AppState;
 use crate::view::form::form;
@@ -21,16 +21,16 @@ use crate::view::widgets::row_name;
 /// Builds the page that plots random draws of failures.
 pub fn page(state: AppState, answer: LatestAnswer) -> QuestionPage {
     let chosen_key = RwSignal::new(None);
+    let same_rows = SameRows::new();
     let on_click = move |draw_index| show_draw(state, answer, draw_index);
     let results = move || match &*answer.get()? {
-        WhatIfAnswer::Sample(samples) => Some(samples_panel(samples, chosen_key, on_click)),
+        WhatIfAnswer::Sample(samples) => Some(samples_panel(samples, chosen_key, same_rows, on_click)),
         _ => None,
     };
 
     let subtitle = "Each trial starts from the design with nothing failed.";
     let settings = view! {
         {settings_heading("Random failures", subtitle)}
-        {failure_mode_buttons(state)}
         {form(state, FormTopic::Sampling)}
         {traffic_settings(state)}
     };
@@ -57,6 +57,7 @@ fn show_draw(state: AppState, answer: LatestAnswer, draw_index: usize) {
 fn samples_panel(
     samples: &FailureSamples,
     chosen_key: RwSignal<Option<String>>,
+    same_rows: SameRows,
     on_click: impl Fn(usize) + Copy + 'static,
 ) -> AnyView {
     // The user's choice holds only while the answer has that metric.
@@ -74,7 +75,7 @@ fn samples_panel(
     };
 
     view! {
-        <section class="panel" aria-label="Random failures">
+        <section class="panel lead" aria-label="Random failures">
             <header class="verdict-line">
                 <h2 role="status">{verdict}</h2>
                 {metric_select(&metrics, &shown_key, chosen_key)}
@@ -84,32 +85,35 @@ fn samples_panel(
                 "Each point is a trial, and a cross is a trial with no result. Click one to see \
                  it before and after."
             </p>
-            {quantile_table(samples)}
+            {quantile_table(samples, same_rows)}
             {note_list(&samples.notes)}
         </section>
     }
     .into_any()
 }
 
-/// Draws each metric with nothing failed, and at the reported quantiles of the draws.
-fn quantile_table(samples: &FailureSamples) -> AnyView {
+/// Draws each metric with nothing failed, and at the reported quantiles of the draws. A metric
+/// that is the same at all of them is left to `same_rows`.
+fn quantile_table(samples: &FailureSamples, same_rows: SameRows) -> AnyView {
     let quantiles = MetricDistribution::REPORTED_QUANTILES;
     let mut number_columns = vec!["Nothing failed"];
     number_columns.extend(quantiles.map(|(_, name, _)| name));
 
     let mut rows = Vec::new();
+    let mut same_count = 0;
     for (metric_index, before) in samples.before.iter().enumerate() {
         let distribution = samples.distribution(metric_index);
-        let quantile_cells =
-            quantiles.map(|(_, _, share)| metric_cell(distribution.quantile(share), Some(before)));
 
-        rows.push(view! {
-            <tr data-reading=before.key.clone()>
-                {row_name(&before.label)}
-                {metric_cell(Some(before), None)}
-                {quantile_cells}
-            </tr>
-        });
+        let mut cells = vec![row_name(&before.label), metric_cell(Some(before), None)];
+        let mut is_same = true;
+        for (_, _, share) in quantiles {
+            let metric = distribution.quantile(share);
+            is_same &= metric.is_none_or(|metric| metric.is_near(before));
+            cells.push(metric_cell(metric, Some(before)));
+        }
+
+        same_count += usize::from(is_same);
+        rows.push(same_rows.row(Some(before.key.clone()), is_same, cells));
     }
 
     view! {
@@ -117,6 +121,7 @@ fn quantile_table(samples: &FailureSamples) -> AnyView {
             {table_header(&["Modelled"], &number_columns)}
             <tbody>{rows}</tbody>
         </table>
+        <p class="same-rows">{same_rows.button(same_count)}</p>
     }
     .into_any()
 }

@@ -4,6 +4,7 @@ use closplan_core::base::units::format_thousands;
 use closplan_core::design::Project;
 use closplan_core::presentation::charts::plots::{performance_title, search_plot};
 use closplan_core::what_if::{PerformanceAxis, SearchResult};
+use closplan_editor::leads::split_verdict;
 use closplan_editor::what_if::WhatIfAnswer;
 use leptos::prelude::*;
 
@@ -108,12 +109,6 @@ fn search_panel(
     choices: PlotChoices,
     on_click: impl Fn(usize) + Copy + 'static,
 ) -> AnyView {
-    let verdict = if search.verdict.is_empty() {
-        "Searching…".to_owned()
-    } else {
-        search.verdict.clone()
-    };
-
     let axes = measured_axes(search);
     let shown_axis = choices.shown_axis(&axes);
     let axis_buttons = axes.into_iter().map(|axis| {
@@ -134,8 +129,8 @@ fn search_panel(
         .map(|sentence| view! { <p class="hint" data-best-network="">{sentence}</p> });
 
     view! {
-        <section class="panel" aria-label="Search">
-            <h2 role="status" class:halts=!search.binding.is_empty()>{verdict}</h2>
+        <section class="panel lead" aria-label="Search">
+            {verdict(search)}
             {missed_target_list(&search.binding)}
             {best_network}
             <p class="hint">{coverage_text(search)}</p>
@@ -154,6 +149,22 @@ fn search_panel(
             </div>
             {note_list(&search.notes)}
         </section>
+    }
+    .into_any()
+}
+
+/// Draws the search's answer in large type, over the sentences that qualify it.
+fn verdict(search: &SearchResult) -> AnyView {
+    let text = match search.verdict.as_str() {
+        "" => split_verdict("Searching…"),
+        verdict => split_verdict(verdict),
+    };
+
+    view! {
+        <header role="status">
+            <h2 class:halts=!search.binding.is_empty()>{text.answer.to_owned()}</h2>
+            <p>{text.detail.to_owned()}</p>
+        </header>
     }
     .into_any()
 }

@@ -4,6 +4,7 @@ use closplan_core::design::SweepVariable;
 use closplan_core::presentation::charts::plots::{default_sweep_metric, sweep_metrics, sweep_plot};
 use closplan_core::what_if::{Metric, SweepCurve, sweep_unit};
 use closplan_editor::forms::FormTopic;
+use closplan_editor::leads::sweep_sentence;
 use closplan_editor::what_if::{WhatIfAnswer, WhatIfQuestion};
 use leptos::prelude::*;
 
@@ -75,12 +76,13 @@ fn sweep_panel(
         _ => default_sweep_metric(curve),
     };
     let plot = sweep_plot(curve, &shown_key).map(|plot| clickable_plot(plot, None, on_click));
+    let sentence = sweep_sentence(curve, &shown_key).unwrap_or(curve.variable.title().to_owned());
 
     view! {
-        <section class="panel" aria-label="Sweep">
+        <section class="panel lead" aria-label="Sweep">
             <header class="verdict-line">
+                <h2 role="status">{sentence}</h2>
                 {metric_select(&metrics, &shown_key, chosen_key)}
-                <h2>{format!("against {}", curve.variable.title())}</h2>
             </header>
             {plot}
             <p class="hint">

@@ -26,7 +26,7 @@ pub fn verdict_panel(verdict: &ComparisonVerdict) -> AnyView {
         .map(|sentence| view! { <p data-network="">{sentence}</p> });
 
     view! {
-        <section class="panel comparison-verdict" aria-label="Verdict">
+        <section class="panel lead comparison-verdict" aria-label="Verdict">
             {headings}
             {better_buy}
             {interruptions.collect_view()}
