@@ -21,7 +21,8 @@ for (const colorScheme of ["light", "dark"]) {
         () => planner.button("Racks").click(),
         () => planner.button("BOM").click(),
         () => planner.button("Cables").click(),
-        () => planner.button("Open").click().then(() => planner.button("Versions").click()),
+        () => planner.button("Present").click().then(() => planner.button("BOM").click()),
+        () => planner.button("Stop presenting").click().then(() => planner.button("Open").click()).then(() => planner.button("Versions").click()),
         () => planner.button("Close").click().then(() => planner.button("New").click()),
         () => planner.button("Close").click().then(() => planner.button("Export").click()),
       ];

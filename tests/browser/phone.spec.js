@@ -1,21 +1,68 @@
-import { expect, test } from "./support/planner.js";
+import { centre, expect, test } from "./support/planner.js";
+import { forEachView } from "./support/views.js";
 
 const WIDTH = 390;
 
 test.use({ viewport: { width: WIDTH, height: 844 }, hasTouch: true });
 
-test("every view of a shared link fits a phone's width", async ({ planner, page }) => {
+/** Runs in the page. Lists what would keep a finger from scrolling the page up and down. */
+function scrollTraps() {
+  const isTrap = (element) => {
+    const style = getComputedStyle(element);
+    const scrollsItself = /auto|scroll/.test(style.overflowY) && element.scrollHeight > element.clientHeight + 1;
+    return scrollsItself || !/auto|manipulation|pan-y/.test(style.touchAction);
+  };
+  const traps = [...document.querySelectorAll(".app *")].filter((element) => element.checkVisibility() && isTrap(element));
+  return traps.map((element) => `${element.tagName}.${element.getAttribute("class")}`);
+}
+
+/** Puts a finger on the middle of an element, and moves it up the screen. */
+async function swipeUp(page, element) {
+  const { x, y } = await centre(element);
+  const session = await page.context().newCDPSession(page);
+  await session.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: [{ x, y }] });
+  for (const step of [1, 2, 3, 4]) {
+    await session.send("Input.dispatchTouchEvent", { type: "touchMove", touchPoints: [{ x: x + 2 * step, y: y - 20 * step }] });
+  }
+  await session.send("Input.dispatchTouchEvent", { type: "touchCancel", touchPoints: [] });
+}
+
+test("a shared link opens on its summary and drawing, and every view scrolls as one page", async ({ planner, page }) => {
+  test.slow();
   await planner.rename("Sent by chat");
   const link = await planner.shareLink();
   await page.goto("about:blank");
   await planner.open(link);
   await expect(page.getByLabel("Design name")).toHaveValue("Sent by chat");
-  await expect(planner.figure("gpus")).toBeInViewport();
-  for (const view of ["Design", "Job", "Storage", "Traffic", "What-if", "Racks", "BOM", "Cables"]) {
+  await expect(planner.button("Topology")).toHaveAttribute("aria-current", "page");
+  for (const figure of await page.locator(".headline").all()) await expect(figure).toBeInViewport({ ratio: 0.99 });
+  await expect(page.locator(".topology svg").first()).toBeInViewport();
+
+  const look = async (view) => {
+    expect.soft(await page.evaluate(() => document.documentElement.scrollWidth), view).toBeLessThanOrEqual(WIDTH);
+    expect.soft(await page.evaluate(scrollTraps), view).toEqual([]);
+  };
+  await forEachView(planner, look, { skip: /buy|setting/ });
+
+  // Each of these would edit the design, or move the time, if it took the swipe for itself.
+  const targets = [
+    ["Design", planner.card("GPU servers")],
+    ["Traffic", page.getByRole("slider", { name: "Time" })],
+    ["BOM", page.locator('[name="Your price"]').first()],
+    ["Job", page.locator(".job .inspector input").first()],
+  ];
+  const values = () => page.locator("main input").evaluateAll((inputs) => inputs.map((input) => input.value));
+  for (const [view, target] of targets) {
     await planner.button(view, page.getByRole("navigation")).tap();
+    await target.evaluate((element) => element.scrollIntoView({ block: "center" }));
     await planner.settled();
-    expect(await page.evaluate(() => document.documentElement.scrollWidth), view).toBeLessThanOrEqual(WIDTH);
+    const before = { top: await page.evaluate(() => scrollY), values: await values() };
+
+    await swipeUp(page, target);
+    await expect.poll(() => page.evaluate(() => scrollY), view).toBeGreaterThan(before.top);
+    expect(await values(), view).toEqual(before.values);
   }
+  await expect(planner.button("Undo")).toBeDisabled();
 });
 
 test("no headline is cut short on a laptop's screen, in training or in serving", async ({ planner, page }) => {
