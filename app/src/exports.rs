@@ -112,8 +112,7 @@ impl AppState {
     /// without them, since this is how people rescue their work.
     fn download_design_file(self, project: Project) {
         // Only the worker can cut the user's whole price list down to this design's parts.
-        let has_private_prices =
-            project.prices.is_some() && self.saved_project().prices.is_none();
+        let has_private_prices = project.prices.is_some() && self.saved_project().prices.is_none();
 
         let mut fallback = project.clone();
         let fallback_notice = if has_private_prices {

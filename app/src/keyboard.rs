@@ -29,7 +29,10 @@ pub const SHORTCUTS: [(&str, &str); 15] = [
     ("Ctrl+Z, Ctrl+Shift+Z", "Undo, redo"),
     ("F, T, +, −", "Fit, tidy, zoom in, zoom out"),
     ("Ctrl+S, Ctrl+O", "Save a file, open a design"),
-    ("P", "Present, without editing panels or your prices. Esc stops"),
+    (
+        "P",
+        "Present, without editing panels or your prices. Esc stops",
+    ),
     ("Esc", "Cancel a drag, close a menu, or clear the selection"),
 ];
 

@@ -92,7 +92,10 @@ pub fn racks_lead(summary: &DesignSummary, plan: &FloorPlan) -> Lead {
     );
     let later_count = plan.racks.iter().filter(|rack| !rack.present).count();
     if later_count > 0 {
-        sentence += &format!(", {} of them for planned growth", format_thousands(later_count as u64));
+        sentence += &format!(
+            ", {} of them for planned growth",
+            format_thousands(later_count as u64)
+        );
     }
     sentence.push('.');
 
@@ -128,7 +131,10 @@ pub fn storage_figures(report: &StorageReport) -> Vec<LeadFigure> {
 
     // With several groups, the narrowest stage may carry only one group's share.
     if report.groups.len() == 1 {
-        for (direction, label) in ["Reads, at most", "Writes, at most"].into_iter().enumerate() {
+        for (direction, label) in ["Reads, at most", "Writes, at most"]
+            .into_iter()
+            .enumerate()
+        {
             let mut stages = report.path.iter();
             if let Some(stage) = stages.find(|stage| stage.is_narrowest[direction])
                 && let Some(rate) = stage.supply[direction]

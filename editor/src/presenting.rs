@@ -58,10 +58,11 @@ impl Trials {
         let kept = apply(saved, &edit).ok()?;
 
         // Looking at another option, or failing a part and repairing it, leaves nothing to keep.
-        let has_same_scenarios =
-            kept.scenario() == saved.scenario() && kept.scenarios.len() <= saved.scenarios.len().max(1);
-        let is_same =
-            has_same_scenarios && kept.options == saved.options && kept.questions == saved.questions;
+        let has_same_scenarios = kept.scenario() == saved.scenario()
+            && kept.scenarios.len() <= saved.scenarios.len().max(1);
+        let is_same = has_same_scenarios
+            && kept.options == saved.options
+            && kept.questions == saved.questions;
         (!is_same).then_some(edit)
     }
 
@@ -107,9 +108,10 @@ fn without_prices(saved: &Project) -> Project {
 /// Whether an edit leaves every existing option, the workload and the prices as they are.
 fn is_question(edit: &Edit) -> bool {
     match edit {
-        Edit::ShowOption(_) | Edit::AddOption(_) | Edit::SetScenarios(_) | Edit::SetQuestions(_) => {
-            true
-        }
+        Edit::ShowOption(_)
+        | Edit::AddOption(_)
+        | Edit::SetScenarios(_)
+        | Edit::SetQuestions(_) => true,
         Edit::Batch(edits) => edits.iter().all(is_question),
         _ => false,
     }

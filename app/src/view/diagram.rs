@@ -53,7 +53,11 @@ pub fn view_box(scene: &CanvasScene) -> Option<String> {
 /// The style that keeps a drawing large enough to read. A wider one scrolls sideways.
 pub fn size_style(scene: &CanvasScene) -> String {
     let size = drawn_area(scene).unwrap_or_default().size * MIN_SCALE;
-    format!("min-width: {}px; min-height: {}px", size.x.ceil(), size.y.ceil())
+    format!(
+        "min-width: {}px; min-height: {}px",
+        size.x.ceil(),
+        size.y.ceil()
+    )
 }
 
 /// The bounds of a scene with its margins, or `None` if the scene is empty.

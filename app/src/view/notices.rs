@@ -156,7 +156,8 @@ fn trials_banner(state: AppState) -> Option<AnyView> {
     let saved = Arc::clone(state.history.read().project());
     let edit = state.trials.read().edit_to_keep(&saved)?;
 
-    let message = "The failures, options and targets that you tried while presenting are not saved.";
+    let message =
+        "The failures, options and targets that you tried while presenting are not saved.";
     let keep = button("Keep them", move || {
         state.edit(&edit);
     });

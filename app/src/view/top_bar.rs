@@ -94,7 +94,13 @@ fn commands(state: AppState) -> impl IntoView {
 /// Draws the button that starts and stops presenting.
 fn present_button(state: AppState) -> AnyView {
     let is_presenting = state.is_presenting;
-    let label = move || if is_presenting.get() { "Stop presenting" } else { "Present" };
+    let label = move || {
+        if is_presenting.get() {
+            "Stop presenting"
+        } else {
+            "Present"
+        }
+    };
     let tooltip = move || {
         if is_presenting.get() {
             "Show the editing panels and your prices again (Esc)"

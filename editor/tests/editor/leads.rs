@@ -20,13 +20,20 @@ fn the_bom_leads_with_what_is_paid_at_the_prices_in_use() {
     }
     prices.parts.insert("dgx-h100".to_owned(), Money(250_000.0));
 
-    let lead = bom_lead(&summary, &Quote::new(&summary.bom, &CommercialTerms::default(), &prices));
+    let lead = bom_lead(
+        &summary,
+        &Quote::new(&summary.bom, &CommercialTerms::default(), &prices),
+    );
     assert_eq!(lead.figures[0].value, "$16M");
     assert_eq!(lead.figures[2].value, Money(31_250.0).format_compact("USD"));
     assert!(lead.sentence.contains("your prices"));
 
     // The catalog has no price for a storage node.
-    let quote = Quote::new(&summary.bom, &CommercialTerms::default(), &Prices::default());
+    let quote = Quote::new(
+        &summary.bom,
+        &CommercialTerms::default(),
+        &Prices::default(),
+    );
     let lead = bom_lead(&summary, &quote);
     assert!(lead.sentence.contains("indicative"));
     assert!(lead.figures[0].label.contains("partial"));
@@ -35,7 +42,11 @@ fn the_bom_leads_with_what_is_paid_at_the_prices_in_use() {
 #[test]
 fn an_empty_design_leads_with_no_figures() {
     let summary = analyse(&Project::empty("Empty")).summary;
-    let quote = Quote::new(&summary.bom, &CommercialTerms::default(), &Prices::default());
+    let quote = Quote::new(
+        &summary.bom,
+        &CommercialTerms::default(),
+        &Prices::default(),
+    );
 
     assert_eq!(bom_lead(&summary, &quote).figures, []);
     assert_eq!(racks_lead(&summary, &FloorPlan::default()).figures, []);

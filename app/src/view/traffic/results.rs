@@ -31,7 +31,10 @@ pub fn answer(state: AppState, run: LatestRun) -> Lead {
     let mut longest: Option<&TrafficResult> = None;
     for (pattern, traffic) in run.scenario.traffic.iter().zip(&run.result.traffic) {
         let label = format!("{}, modelled", traffic.title);
-        figures.push(LeadFigure::new(&label, time_text(state, pattern.role(), traffic)));
+        figures.push(LeadFigure::new(
+            &label,
+            time_text(state, pattern.role(), traffic),
+        ));
 
         if let Some(reason) = incomplete_reason(state, pattern.role(), traffic) {
             incomplete_sentence.get_or_insert(format!("{} cannot finish. {reason}", traffic.title));

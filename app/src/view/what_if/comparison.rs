@@ -6,9 +6,7 @@ use closplan_core::what_if::{ComparedDesign, DesignComparison, Metric};
 use closplan_editor::what_if::WhatIfAnswer;
 use leptos::prelude::*;
 
-use super::controls::{
-    answer_button, note_list, settings_heading, traffic_settings,
-};
+use super::controls::{answer_button, note_list, settings_heading, traffic_settings};
 use super::differences::{cables_panel, options_header, parts_panel};
 use super::earlier_states::{earlier_state_actions, earlier_state_list};
 use super::failure_ranking::failure_severity;

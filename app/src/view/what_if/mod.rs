@@ -128,7 +128,10 @@ fn question_buttons(state: AppState) -> AnyView {
     });
 
     let is_about_any_failure = Memo::new(move |_| {
-        matches!(state.question.get(), WhatIfQuestion::Rank | WhatIfQuestion::Sample)
+        matches!(
+            state.question.get(),
+            WhatIfQuestion::Rank | WhatIfQuestion::Sample
+        )
     });
     let modes = move || {
         let buttons = || failure_ranking::failure_mode_buttons(state);

@@ -24,7 +24,9 @@ pub fn page(state: AppState, answer: LatestAnswer) -> QuestionPage {
     let same_rows = SameRows::new();
     let on_click = move |draw_index| show_draw(state, answer, draw_index);
     let results = move || match &*answer.get()? {
-        WhatIfAnswer::Sample(samples) => Some(samples_panel(samples, chosen_key, same_rows, on_click)),
+        WhatIfAnswer::Sample(samples) => {
+            Some(samples_panel(samples, chosen_key, same_rows, on_click))
+        }
         _ => None,
     };
 
