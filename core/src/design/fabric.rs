@@ -143,6 +143,20 @@ pub struct EvpnOverlay {
     pub tenants: Vec<Tenant>,
 }
 
+impl EvpnOverlay {
+    /// Returns the index of the tenant that has the fabric's GPU server at `position`, from 0. A
+    /// server that is left over gets the index after the last tenant's.
+    pub fn tenant_of_server(&self, position: u32) -> u32 {
+        let mut servers_taken: u32 = 0;
+        let owner = self.tenants.iter().position(|tenant| {
+            servers_taken = servers_taken.saturating_add(tenant.servers);
+            position < servers_taken
+        });
+
+        owner.unwrap_or(self.tenants.len()) as u32
+    }
+}
+
 /// A set of servers that can reach only each other.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -15,7 +15,8 @@
 //!    rates. `seed_run` performs steps 2 to 5 for one random seed.
 //! 6. **Report it.** `seed_average` combines the seeds into the `results`. `bottlenecks` and
 //!    `resource_names` put the limits into words.
-//!    On request, `detail` and `timeline` add a close look at the first seed.
+//!    On request, `detail` and `timeline` add a close look at the first seed, and `link_replay`
+//!    gives the load of every link in it.
 //!
 //! `collective` chooses the algorithm of each collective for step 2, and times the job model's calls
 //! by the same steps.
@@ -33,6 +34,7 @@ mod flow_control;
 mod flow_set;
 mod input;
 mod link_load_hashes;
+mod link_replay;
 mod measurement;
 mod network;
 mod network_builder;
@@ -67,6 +69,7 @@ pub use dcqcn::{DcqcnInput, DcqcnResult, DcqcnSample};
 pub use detail::{EgressPort, FlowTrace, ResourceReport, SimulationDetail};
 pub(crate) use input::SimulationInput;
 pub(crate) use link_load_hashes::host_link_load_hashes;
+pub use link_replay::{LoadMoment, replay_links};
 pub use packet_loss::DEFAULT_LOSS_RATE;
 pub use resource::uplink_payload_share;
 pub use results::{ResourceLoad, SimulationResult, TrafficResult};

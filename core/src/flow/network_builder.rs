@@ -12,7 +12,7 @@ use crate::base::units::{ByteRate, Gbps};
 use crate::catalog::{Catalog, Model, Role, Sourced};
 use crate::design::finding::FindingSubject;
 use crate::design::{
-    Design, Fabric, FabricId, Group, Project, Scenario, Tenant, TrafficPattern, Workload,
+    Design, EvpnOverlay, Fabric, FabricId, Group, Project, Scenario, TrafficPattern, Workload,
 };
 use crate::failures::{FailureMask, StorageHealth};
 use crate::pipeline::storage_sizing::StorageSizing;
@@ -63,7 +63,7 @@ pub(super) fn build_network<'a>(
         if let Some(overlay) = &fabric.overlay
             && !overlay.tenants.is_empty()
         {
-            assign_tenants(&mut network, fabric.id, &overlay.tenants);
+            assign_tenants(&mut network, fabric.id, overlay);
         }
     }
 
@@ -365,9 +365,9 @@ fn register_rate_limit(fabric: FabricId, rate: ByteRate, resources: &mut Vec<Res
 }
 
 /// Gives a fabric's GPU servers to its tenants in order, and puts each under its tenant's limit.
-fn assign_tenants(network: &mut FlowNetwork, fabric: FabricId, tenants: &[Tenant]) {
+fn assign_tenants(network: &mut FlowNetwork, fabric: FabricId, overlay: &EvpnOverlay) {
     let mut limit_by_tenant = Vec::new();
-    for tenant in tenants {
+    for tenant in &overlay.tenants {
         let limit = tenant
             .bytes_per_second
             .map(|rate| register_rate_limit(fabric, rate, &mut network.resources));
@@ -375,13 +375,9 @@ fn assign_tenants(network: &mut FlowNetwork, fabric: FabricId, tenants: &[Tenant
     }
 
     // The servers that are left over form one more tenant, which has no limit.
-    let leftover_tenant = tenants.len() as u32;
     limit_by_tenant.push(None);
 
-    let mut tenant_of_each_server = (0..)
-        .zip(tenants)
-        .flat_map(|(index, tenant)| std::iter::repeat_n(index, tenant.servers as usize));
-
+    let mut server_count = 0;
     for host in &network.hosts {
         let ports = &mut network.ports[host.ports.start as usize..host.ports.end as usize];
         let is_on_fabric = ports.iter().any(|port| port.fabric == fabric);
@@ -389,7 +385,9 @@ fn assign_tenants(network: &mut FlowNetwork, fabric: FabricId, tenants: &[Tenant
             continue;
         }
 
-        let tenant = tenant_of_each_server.next().unwrap_or(leftover_tenant);
+        let tenant = overlay.tenant_of_server(server_count);
+        server_count += 1;
+
         for port in ports.iter_mut().filter(|port| port.fabric == fabric) {
             port.tenant = Some(tenant);
             port.rate_limit = limit_by_tenant[tenant as usize];

@@ -27,6 +27,15 @@ pub(super) struct SwitchGraph {
     numbering: DeviceNumbering,
     /// Each switch's edges, sorted by where they lead. A switch pooled into another has none.
     edges: Vec<Vec<SwitchEdge>>,
+    /// The resource of each direction of each working link. The links of a pool share theirs.
+    pub link_resources: Vec<LinkResource>,
+}
+
+/// A link of the port map, and the resource that carries one of its directions.
+#[derive(Clone, Copy)]
+pub(super) struct LinkResource {
+    pub link: u32,
+    pub resource: u32,
 }
 
 /// One switch of the graph.
@@ -195,6 +204,7 @@ impl SwitchGraph {
             vertices,
             numbering: DeviceNumbering::of_groups(port_map, switch_group_indexes.iter().copied()),
             edges: Vec::new(),
+            link_resources: Vec::new(),
         }
     }
 
@@ -241,11 +251,13 @@ impl SwitchGraph {
             edges_by_switch[lower as usize].push(UnpooledEdge {
                 to: upper,
                 port: PortPosition::of(link.lower),
+                link: link_index as u32,
                 resource: upward,
             });
             edges_by_switch[upper as usize].push(UnpooledEdge {
                 to: lower,
                 port: PortPosition::of(link.upper),
+                link: link_index as u32,
                 resource: upward.reversed(),
             });
         }
@@ -318,7 +330,7 @@ impl SwitchGraph {
                     ..edge.resource
                 };
 
-                if is_sprayed && is_pooling_allowed {
+                let resource = if is_sprayed && is_pooling_allowed {
                     let pool_index =
                         *pools.entry((from, edge.signature(to))).or_insert_with(|| {
                             self.add_edge(from, to, empty_pool(link, from, to), resources)
@@ -327,9 +339,15 @@ impl SwitchGraph {
                     let pool = &mut resources[pool_index as usize];
                     pool.link_count += 1;
                     pool.capacity += link.capacity;
+                    pool_index
                 } else {
-                    self.add_edge(from, to, link, resources);
-                }
+                    self.add_edge(from, to, link, resources)
+                };
+
+                self.link_resources.push(LinkResource {
+                    link: edge.link,
+                    resource,
+                });
             }
         }
 

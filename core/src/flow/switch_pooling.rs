@@ -13,6 +13,8 @@ pub(super) struct UnpooledEdge {
     pub to: u32,
     /// The port that it leaves from.
     pub port: PortPosition,
+    /// The index of its link in the port map.
+    pub link: u32,
     pub resource: Resource,
 }
 

@@ -58,34 +58,45 @@ pub(super) fn replay_link_loads(
     network: &FlowNetwork,
     run: &SeedRun,
     flow_counts: &[u32],
-    mut changes: Vec<RateChange>,
+    changes: Vec<RateChange>,
 ) -> Timeline {
-    changes.sort_by(|left, right| left.time.total_cmp(&right.time));
-    let mut pending_changes = changes.into_iter().peekable();
-
     let links_by_bundle = links_of_used_bundles(network, flow_counts);
-    let mut rates = vec![0.0; network.resources.len()];
     let mut timeline = Timeline::empty(network);
 
+    replay_rates(network, run, changes, &mut |time, rates| {
+        for (resource, peak_load) in timeline.peak_loads.iter_mut().enumerate() {
+            if rates[resource] > 0.0 {
+                *peak_load = peak_load.max(load_of(network, rates, resource));
+            }
+        }
+
+        let frame = capture_frame(network, &links_by_bundle, rates, time);
+        timeline.frames.push(frame);
+    });
+
+    timeline
+}
+
+/// Calls `visit` at each moment that is shown, with its time and the total rate on every resource.
+pub(super) fn replay_rates(
+    network: &FlowNetwork,
+    run: &SeedRun,
+    mut changes: Vec<RateChange>,
+    visit: &mut dyn FnMut(f64, &[f64]),
+) {
+    changes.sort_by(|left, right| left.time.total_cmp(&right.time));
+    let mut pending_changes = changes.into_iter().peekable();
+    let mut rates = vec![0.0; network.resources.len()];
+
     for time in frame_times(run) {
-        // Bring every resource's total rate up to this moment.
         while let Some(change) = pending_changes.next_if(|change| change.time <= time) {
             for usage in run.routed.problem.resource_uses(change.flow) {
                 rates[usage.resource as usize] += usage.weight * change.rate_delta;
             }
         }
 
-        for (resource, peak_load) in timeline.peak_loads.iter_mut().enumerate() {
-            if rates[resource] > 0.0 {
-                *peak_load = peak_load.max(load_of(network, &rates, resource));
-            }
-        }
-
-        let frame = capture_frame(network, &links_by_bundle, &rates, time);
-        timeline.frames.push(frame);
+        visit(time, &rates);
     }
-
-    timeline
 }
 
 /// A link, or a pool of links, as the resources of its two directions.
@@ -190,7 +201,7 @@ fn pair_link_directions(network: &FlowNetwork) -> BTreeMap<LinkKey, DuplexLink> 
 }
 
 /// A resource's load from 0 to 1, given the total rate on every resource.
-fn load_of(network: &FlowNetwork, rates: &[f64], resource: usize) -> f64 {
+pub(super) fn load_of(network: &FlowNetwork, rates: &[f64], resource: usize) -> f64 {
     let capacity = network.resources[resource].capacity;
     (rates[resource] / capacity.0).clamp(0.0, 1.0)
 }

@@ -87,6 +87,11 @@ impl RackPlacement {
         Some((self.rack_name(position.rack), position.unit))
     }
 
+    /// Returns the row of a device's rack, from 0, if the device is placed.
+    pub fn row_of(&self, device: DeviceId) -> Option<u32> {
+        Some(self.racks[self.rack_of(device)? as usize].row)
+    }
+
     /// Returns the height, in rack units, that each device of a group is given.
     pub fn device_rack_units(&self, group: usize) -> u32 {
         self.load_by_group[group].rack_units

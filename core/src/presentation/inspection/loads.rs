@@ -1,0 +1,62 @@
+//! Chooses the traffic that plays on a drawing, and gives each line its load.
+
+use crate::design::{Project, Scenario, TrafficKind, TrafficPattern};
+use crate::flow::LoadMoment;
+use crate::job::step_traffic;
+use crate::pipeline::Analysis;
+use crate::presentation::topology::{Line, TopologyDrawing};
+
+/// Returns the scenario to play, named for the reader: the project's current one, or if the user
+/// has set up no traffic, a step of the training job and then its checkpoint.
+///
+/// The current scenario's failures and settings apply either way.
+pub fn played_scenario(project: &Project, analysis: &Analysis) -> Scenario {
+    let (scenario, _) = project.scenario_for_shown_option(&project.scenario());
+
+    let default_kinds = project.default_traffic();
+    let default_traffic = Scenario::with_traffic(default_kinds.iter().copied()).traffic;
+    if scenario.traffic != default_traffic || !project.workload.is_training() {
+        return scenario;
+    }
+
+    // A job that has no step on this design still has its default traffic.
+    let Ok(mut traffic) = step_traffic(project, analysis, &scenario.job) else {
+        return scenario;
+    };
+
+    let mut name = "A training step".to_owned();
+    if default_kinds.contains(&TrafficKind::Checkpoint) {
+        name += ", then a checkpoint";
+        traffic.push(TrafficPattern {
+            after: true,
+            ..TrafficPattern::of(TrafficKind::Checkpoint)
+        });
+    }
+
+    Scenario {
+        name,
+        traffic,
+        ..scenario
+    }
+}
+
+/// Turns the loads of a port map's links into those of a drawing's lines. A line has the load of
+/// its busiest link.
+pub fn line_loads(link_loads: &[LoadMoment], drawing: &TopologyDrawing) -> Vec<LoadMoment> {
+    let mut moments = Vec::new();
+
+    for moment in link_loads {
+        let busiest_link = |line: &Line| {
+            let links = line.link_indexes.iter();
+            let percents = links.map(|&link| moment.percents[link as usize]);
+            percents.max().unwrap_or(0)
+        };
+
+        moments.push(LoadMoment {
+            time: moment.time,
+            traffic: moment.traffic.clone(),
+            percents: drawing.lines.iter().map(busiest_link).collect(),
+        });
+    }
+    moments
+}

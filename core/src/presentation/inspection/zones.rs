@@ -1,0 +1,138 @@
+//! Divides a fabric's devices into zones that the drawing can be coloured by.
+
+use serde::{Deserialize, Serialize};
+
+use super::drawn_fabric::DrawnFabric;
+use crate::pipeline::wire::DeviceId;
+
+/// A way to divide devices. To add one, give it a name for each zone and a zone for each device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ZoneKind {
+    /// The row of the device's rack.
+    Row,
+    Tenant,
+}
+
+/// The zones of one kind in a drawing.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Zoning {
+    pub kind: ZoneKind,
+    /// The name of each zone. The drawing need not have a device in each.
+    pub names: Vec<String>,
+    /// For each box, the zones that its devices are in, in order. Spines have no tenant.
+    pub zones_by_box: Vec<Vec<u32>>,
+}
+
+impl Zoning {
+    /// Divides a drawing's devices by the rows of their racks.
+    pub(super) fn by_row(drawn: &DrawnFabric) -> Self {
+        let zones_by_box = zones_by_box(drawn, &|device| drawn.analysis.floor.row_of(device));
+        let row_count = zones_by_box.iter().flatten().max().map_or(0, |row| row + 1);
+
+        Self {
+            kind: ZoneKind::Row,
+            names: (1..=row_count).map(|row| format!("Row {row}")).collect(),
+            zones_by_box,
+        }
+    }
+
+    /// Divides a drawing's GPU servers by tenant. A leaf has the tenants of its servers.
+    pub(super) fn by_tenant(drawn: &DrawnFabric) -> Self {
+        let tenants = Tenants::of(drawn);
+        let mut zones_by_box = zones_by_box(drawn, &|device| tenants.tenant_of(device));
+
+        for line in &drawn.drawing.lines {
+            for &link in &line.link_indexes {
+                let host = drawn.link(link as usize).lower.device_id();
+                add_zone(&mut zones_by_box[line.upper], tenants.tenant_of(host));
+            }
+        }
+
+        Self {
+            kind: ZoneKind::Tenant,
+            names: tenants.names,
+            zones_by_box,
+        }
+    }
+}
+
+/// The tenant of each GPU server on a fabric.
+pub(super) struct Tenants {
+    /// The tenants' names, and then one for the servers that are left over. It is empty if the
+    /// fabric has no tenants.
+    names: Vec<String>,
+    /// By group and ordinal, an index into the names.
+    tenant_by_device: Vec<Vec<Option<u32>>>,
+}
+
+impl Tenants {
+    /// Gives a fabric's GPU servers to its tenants, in the order that traffic does.
+    pub fn of(drawn: &DrawnFabric) -> Self {
+        let map = drawn.map();
+        let mut tenants = Self {
+            names: Vec::new(),
+            tenant_by_device: map.device_table(None),
+        };
+
+        let fabric = drawn.design.fabric(drawn.fabric);
+        let overlay = fabric.and_then(|fabric| fabric.overlay.as_ref());
+        let Some(overlay) = overlay.filter(|overlay| !overlay.tenants.is_empty()) else {
+            return tenants;
+        };
+
+        let names = overlay.tenants.iter().map(|tenant| tenant.name.clone());
+        tenants.names = names.chain(["Other servers".to_owned()]).collect();
+
+        let servers = map
+            .group_indexes_by_id()
+            .into_iter()
+            .filter(|&group| map.groups[group].hardware.model.gpu_count() > 0)
+            .flat_map(|group| map.installed_in_group(group))
+            .filter(|&server| !drawn.links_at(server).is_empty());
+        for (position, server) in (0..).zip(servers) {
+            tenants.tenant_by_device[server.group()][server.ordinal() as usize] =
+                Some(overlay.tenant_of_server(position));
+        }
+        tenants
+    }
+
+    /// Returns the name of a device's tenant, if it has one.
+    pub fn name_of(&self, device: DeviceId) -> Option<&str> {
+        Some(&self.names[self.tenant_of(device)? as usize])
+    }
+
+    /// Whether two devices are servers of different tenants.
+    pub fn keep_apart(&self, one: DeviceId, other: DeviceId) -> bool {
+        match (self.tenant_of(one), self.tenant_of(other)) {
+            (Some(one), Some(other)) => one != other,
+            _ => false,
+        }
+    }
+
+    fn tenant_of(&self, device: DeviceId) -> Option<u32> {
+        self.tenant_by_device[device.group()][device.ordinal() as usize]
+    }
+}
+
+/// Lists for each box the zones of its devices.
+fn zones_by_box(drawn: &DrawnFabric, zone_of: &dyn Fn(DeviceId) -> Option<u32>) -> Vec<Vec<u32>> {
+    let mut zones_by_box = Vec::new();
+
+    for device_box in &drawn.drawing.boxes {
+        let mut zones = Vec::new();
+        for &device in &device_box.devices {
+            add_zone(&mut zones, zone_of(device));
+        }
+        zones_by_box.push(zones);
+    }
+    zones_by_box
+}
+
+/// Adds a zone to a sorted list, unless it is there already.
+fn add_zone(zones: &mut Vec<u32>, zone: Option<u32>) {
+    if let Some(zone) = zone
+        && let Err(position) = zones.binary_search(&zone)
+    {
+        zones.insert(position, zone);
+    }
+}
