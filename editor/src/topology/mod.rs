@@ -1,0 +1,22 @@
+//! The logic of the Topology view.
+//!
+//! `exploration` is what the user has opened and selected, and `camera` the pan and zoom. `jobs`
+//! answers the view's questions inside a worker. `paint` colours the answer, `pins` puts findings
+//! on it, and `picking` finds the line under a pointer and the box beside another.
+
+mod camera;
+mod exploration;
+mod jobs;
+mod paint;
+mod picking;
+mod pins;
+
+pub use camera::{Camera, Drag};
+pub use exploration::Exploration;
+pub use jobs::{
+    DrawingLayout, PictureRequest, PlayedLoads, SearchResults, SelectionDetails, ShownPicture,
+    TopologyReply, TopologyRunner,
+};
+pub use paint::{BoxPaint, Colouring, HEAT_LEVELS, Ink, LegendEntry, Painter, Stroke, heat_level};
+pub use picking::{Direction, line_near, neighbouring_box};
+pub use pins::{Pin, pin_findings};

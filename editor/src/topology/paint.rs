@@ -1,0 +1,312 @@
+//! Colours a drawing's lines and boxes by rail, load or zone.
+//!
+//! Colour is never the only signal: rails are numbered, a fuller line is wider, and a box has a tag
+//! with its load or its zones.
+
+use closplan_core::presentation::inspection::{FabricPicture, LineState, ZoneKind, Zoning};
+use closplan_core::presentation::topology::Line;
+
+/// The lowest load that has each colour, and the colour's name in the legend.
+pub const HEAT_LEVELS: [(f32, &str); 5] = [
+    (0.0, "Idle"),
+    (0.005, "Under 50%"),
+    (0.5, "Under 80%"),
+    (0.8, "Under 98%"),
+    (0.98, "Full"),
+];
+
+/// The style sheet has this many colours for rails and zones, and then repeats them.
+const SERIES_COUNT: u32 = 8;
+
+/// Up to this many lines between hosts and leaves, or between switches, are drawn at full strength.
+const SPARSE_LINE_COUNT: f64 = 24.0;
+/// The strength of the densest mesh.
+const MIN_STRENGTH: f64 = 0.22;
+
+/// A narrower box has no room for a percent sign in its tag.
+const MIN_WIDTH_FOR_UNIT: f64 = 38.0;
+
+/// What a drawing is coloured by.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Colouring {
+    #[default]
+    Rail,
+    Load,
+    Zone(ZoneKind),
+}
+
+impl Colouring {
+    /// Every colouring, with the label of its button.
+    pub const ALL: [(Self, &str); 4] = [
+        (Self::Rail, "Rail"),
+        (Self::Load, "Load"),
+        (Self::Zone(ZoneKind::Row), "Row"),
+        (Self::Zone(ZoneKind::Tenant), "Tenant"),
+    ];
+}
+
+/// A colour of the style sheet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ink {
+    Neutral,
+    /// The accent of the fabric's role.
+    Fabric,
+    /// One of the colours for rails and zones.
+    Series(u32),
+    /// An index into [`HEAT_LEVELS`].
+    Heat(usize),
+    Impaired,
+    Down,
+}
+
+impl Ink {
+    /// Returns the colour of a rail or a zone.
+    pub fn series(index: u32) -> Self {
+        Self::Series(index % SERIES_COUNT)
+    }
+
+    /// Returns the colour's name in the style sheet.
+    pub fn name(self) -> String {
+        match self {
+            Self::Neutral => "neutral".to_owned(),
+            Self::Fabric => "fabric".to_owned(),
+            Self::Series(index) => format!("series-{index}"),
+            Self::Heat(level) => format!("heat-{level}"),
+            Self::Impaired => "impaired".to_owned(),
+            Self::Down => "down".to_owned(),
+        }
+    }
+
+    fn of_percent(percent: u8) -> Self {
+        Self::Heat(heat_level(f32::from(percent) / 100.0))
+    }
+
+    /// Strokes of a higher layer are drawn over those of a lower one.
+    fn layer(self) -> usize {
+        match self {
+            Self::Neutral => 0,
+            Self::Fabric | Self::Series(_) => 1,
+            Self::Heat(level) => level,
+            Self::Impaired | Self::Down => HEAT_LEVELS.len(),
+        }
+    }
+}
+
+/// Returns the index in [`HEAT_LEVELS`] of the colour of a load from 0 to 1.
+pub fn heat_level(load: f32) -> usize {
+    HEAT_LEVELS
+        .iter()
+        .rposition(|(lowest_load, _)| load >= *lowest_load)
+        .unwrap_or(0)
+}
+
+/// All the lines that look alike, as one SVG path.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Stroke {
+    pub ink: Ink,
+    /// How strongly to draw it, up to 1. A dense mesh is faint, so that it hides nothing.
+    pub strength: f64,
+    pub path: String,
+}
+
+/// The colour of a box, and the few characters that say the same.
+#[derive(Clone, Debug, PartialEq)]
+pub struct BoxPaint {
+    pub ink: Ink,
+    pub tag: Option<String>,
+}
+
+/// A colour and its meaning.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LegendEntry {
+    pub ink: Ink,
+    /// The number that tags of this colour show.
+    pub number: Option<u32>,
+    pub name: String,
+}
+
+/// A picture, and what to colour it by.
+#[derive(Clone, Copy)]
+pub struct Painter<'a> {
+    pub picture: &'a FabricPicture,
+    pub colouring: Colouring,
+    /// The load of each line, in percent. It is empty until a run has given it.
+    pub percents: &'a [u8],
+}
+
+impl Painter<'_> {
+    /// Merges some lines into a few paths, from back to front.
+    pub fn strokes(self, line_indexes: &[usize]) -> Vec<Stroke> {
+        let drawing = &self.picture.drawing;
+        let is_from_host = |line: &Line| drawing.boxes[line.lower].tier.is_none();
+
+        let lines = line_indexes.iter().filter_map(|&at| drawing.lines.get(at));
+        let host_line_count = lines.filter(|line| is_from_host(line)).count();
+        let host_strength = strength_of(host_line_count / 4);
+        let switch_strength = strength_of(line_indexes.len() - host_line_count);
+
+        let mut strokes: Vec<Stroke> = Vec::new();
+        for &index in line_indexes {
+            let Some(line) = drawing.lines.get(index) else {
+                continue;
+            };
+            let strength = if is_from_host(line) {
+                host_strength
+            } else {
+                switch_strength
+            };
+
+            // An impaired line still carries traffic, so it keeps its colour under the dashes.
+            let state = self.picture.line_states[index];
+            if state != LineState::Down {
+                add_line(&mut strokes, self.line_ink(index), strength, line);
+            }
+            match state {
+                LineState::Working => {}
+                LineState::Impaired => add_line(&mut strokes, Ink::Impaired, 1.0, line),
+                LineState::Down => add_line(&mut strokes, Ink::Down, 1.0, line),
+            }
+        }
+        strokes
+    }
+
+    /// Returns the paint of each box.
+    pub fn boxes(self) -> Vec<BoxPaint> {
+        let boxes = &self.picture.drawing.boxes;
+        let busiest_percents = self.busiest_percent_by_box();
+
+        let mut paints = Vec::new();
+        for (index, device_box) in boxes.iter().enumerate() {
+            paints.push(match self.colouring {
+                Colouring::Rail => BoxPaint {
+                    ink: device_box.rail.map_or(Ink::Neutral, Ink::series),
+                    tag: None,
+                },
+                Colouring::Load => load_paint(busiest_percents[index], device_box.area.size.x),
+                Colouring::Zone(_) => zone_paint(self.zones_of(index)),
+            });
+        }
+        paints
+    }
+
+    /// Lists the colours in use, with their meanings. It is empty if nothing has a colour.
+    pub fn legend(self) -> Vec<LegendEntry> {
+        let entry = |ink: Ink, number: Option<u32>, name: &str| LegendEntry {
+            ink,
+            number,
+            name: name.to_owned(),
+        };
+        let mut entries = Vec::new();
+
+        if self.colouring == Colouring::Load {
+            for (level, (_, name)) in HEAT_LEVELS.iter().enumerate() {
+                entries.push(entry(Ink::Heat(level), None, name));
+            }
+        } else if let Some(zoning) = self.zoning() {
+            for (zone, name) in (0..).zip(&zoning.names) {
+                if zoning.zones_by_box.iter().any(|zones| zones.contains(&zone)) {
+                    entries.push(entry(Ink::series(zone), Some(zone + 1), name));
+                }
+            }
+        } else if self.picture.drawing.rail_count > 1 {
+            for rail in 0..self.picture.drawing.rail_count {
+                entries.push(entry(Ink::series(rail), None, &format!("Rail {}", rail + 1)));
+            }
+        }
+        entries
+    }
+
+    /// Chooses the colour of a line that works.
+    fn line_ink(self, index: usize) -> Ink {
+        let drawing = &self.picture.drawing;
+        let line = &drawing.lines[index];
+
+        match self.colouring {
+            Colouring::Rail if drawing.rail_count == 0 => Ink::Fabric,
+            Colouring::Rail => line.rail.map_or(Ink::Neutral, Ink::series),
+            Colouring::Load => Ink::of_percent(self.percents.get(index).copied().unwrap_or(0)),
+            Colouring::Zone(_) => zone_ink(self.zones_of(line.lower)),
+        }
+    }
+
+    /// Finds for each box the load of its busiest line, if there are loads.
+    fn busiest_percent_by_box(self) -> Vec<Option<u8>> {
+        let drawing = &self.picture.drawing;
+        let mut busiest = vec![None; drawing.boxes.len()];
+
+        for (line, &percent) in drawing.lines.iter().zip(self.percents) {
+            for end in [line.lower, line.upper] {
+                busiest[end] = busiest[end].max(Some(percent));
+            }
+        }
+        busiest
+    }
+
+    fn zoning(&self) -> Option<&Zoning> {
+        match self.colouring {
+            Colouring::Zone(kind) => self.picture.zoning(kind),
+            Colouring::Rail | Colouring::Load => None,
+        }
+    }
+
+    fn zones_of(&self, device_box: usize) -> &[u32] {
+        self.zoning()
+            .map_or(&[], |zoning| &zoning.zones_by_box[device_box])
+    }
+}
+
+/// Returns how strongly to draw each of a number of lines that cross each other.
+fn strength_of(line_count: usize) -> f64 {
+    let strength = (SPARSE_LINE_COUNT / line_count.max(1) as f64).sqrt();
+    strength.clamp(MIN_STRENGTH, 1.0)
+}
+
+/// Adds a line to the stroke that looks like it, which is made in its layer if there is none yet.
+fn add_line(strokes: &mut Vec<Stroke>, ink: Ink, strength: f64, line: &Line) {
+    let looks_alike = |stroke: &&mut Stroke| stroke.ink == ink && stroke.strength == strength;
+    if let Some(stroke) = strokes.iter_mut().find(looks_alike) {
+        stroke.path += &line.path();
+        return;
+    }
+
+    let position = strokes.partition_point(|stroke| stroke.ink.layer() <= ink.layer());
+    let path = line.path();
+    strokes.insert(position, Stroke { ink, strength, path });
+}
+
+/// Paints a box by the load of its busiest line. An idle box stays plain.
+fn load_paint(percent: Option<u8>, width: f64) -> BoxPaint {
+    let percent = percent.filter(|percent| *percent > 0);
+    let unit = if width < MIN_WIDTH_FOR_UNIT { "" } else { "%" };
+
+    BoxPaint {
+        ink: percent.map_or(Ink::Neutral, Ink::of_percent),
+        tag: percent.map(|percent| format!("{percent}{unit}")),
+    }
+}
+
+/// Paints a box by its zones, and tags it with their numbers: `3`, `1–4`, or with gaps `1…9`.
+fn zone_paint(zones: &[u32]) -> BoxPaint {
+    let tag = match *zones {
+        [] => None,
+        [only] => Some((only + 1).to_string()),
+        [first, .., last] => {
+            let has_gaps = last - first + 1 > zones.len() as u32;
+            let joiner = if has_gaps { '…' } else { '–' };
+            Some(format!("{}{joiner}{}", first + 1, last + 1))
+        }
+    };
+
+    BoxPaint {
+        ink: zone_ink(zones),
+        tag,
+    }
+}
+
+/// Only what lies in a single zone has that zone's colour.
+fn zone_ink(zones: &[u32]) -> Ink {
+    match *zones {
+        [only] => Ink::series(only),
+        _ => Ink::Neutral,
+    }
+}
