@@ -113,6 +113,13 @@ pub fn focus(selector: impl Into<String>) {
     focus_in_next_frame(selector.into(), options);
 }
 
+/// Focuses an element that is already drawn, so that the very next key goes to it.
+pub fn focus_now(selector: &str) {
+    let options = FocusOptions::new();
+    options.set_prevent_scroll(true);
+    focus_match(selector, &options);
+}
+
 /// Focuses an element as [`focus`] does, and also scrolls it into view.
 pub fn focus_in_view(selector: String) {
     focus_in_next_frame(selector, FocusOptions::new());
@@ -141,15 +148,18 @@ pub fn is_within(element: &Element, selector: &str) -> bool {
 
 /// Waits a frame, because the change that draws the element may only just have been made.
 fn focus_in_next_frame(selector: String, options: FocusOptions) {
-    request_animation_frame(move || {
-        let Ok(Some(element)) = document().query_selector(&selector) else {
-            return;
-        };
+    request_animation_frame(move || focus_match(&selector, &options));
+}
 
-        let element: HtmlElement = element.unchecked_into();
-        let _ = element.focus_with_options(&options);
-        if let Some(input) = element.dyn_ref::<HtmlInputElement>() {
-            input.select();
-        }
-    });
+/// Focuses the first element that matches a selector, and selects its text.
+fn focus_match(selector: &str, options: &FocusOptions) {
+    let Ok(Some(element)) = document().query_selector(selector) else {
+        return;
+    };
+
+    let element: HtmlElement = element.unchecked_into();
+    let _ = element.focus_with_options(options);
+    if let Some(input) = element.dyn_ref::<HtmlInputElement>() {
+        input.select();
+    }
 }

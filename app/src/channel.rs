@@ -147,7 +147,7 @@ impl Channel {
 
     /// Cancels all earlier work, and queues these jobs instead.
     pub fn replace(&self, project: &Arc<Project>, jobs: &[WorkerJob]) {
-        let queue = jobs.iter().map(|job| QueuedJob::new(project, *job));
+        let queue = jobs.iter().map(|job| QueuedJob::new(project, job.clone()));
         self.state.borrow_mut().queue = queue.collect();
 
         self.cancel_running_job();

@@ -44,6 +44,7 @@ mod save_state;
 mod serve;
 mod state;
 mod store;
+mod topology_signals;
 mod typing;
 mod view;
 mod web_storage;

@@ -26,6 +26,35 @@ const MAX_ZOOM_STEP: f64 = 0.15;
 /// Matches the terms with a dotted underline, whose tooltips define them.
 const DEFINED_TERM_SELECTOR: &str = "dt[title], th[title], label[title] > span:first-child";
 
+/// What a wheel event asks of a drawing.
+pub enum WheelMove {
+    /// A mouse wheel or a pinch zooms by this factor.
+    Zoom(f64),
+    /// A touchpad's scroll pans by these pixels.
+    Pan(Point),
+}
+
+impl WheelMove {
+    /// Tells a mouse wheel and a pinch from a touchpad's scroll.
+    pub fn of(event: &WheelEvent) -> Self {
+        let pixels_per_unit = match event.delta_mode() {
+            WheelEvent::DOM_DELTA_PIXEL => 1.0,
+            _ => PIXELS_PER_LINE,
+        };
+        let delta = Point::new(event.delta_x(), event.delta_y()) * pixels_per_unit;
+
+        // Browsers report a pinch on a touchpad as a scroll with Ctrl held.
+        let has_modifier = event.ctrl_key() || event.meta_key();
+        let is_mouse_wheel = delta.x == 0.0 && delta.y.abs() >= WHEEL_NOTCH_PIXELS;
+        if !has_modifier && !is_mouse_wheel {
+            return Self::Pan(delta * -1.0);
+        }
+
+        let step = 1.0 + (delta.y.abs() / 100.0).min(MAX_ZOOM_STEP);
+        Self::Zoom(if delta.y < 0.0 { step } else { 1.0 / step })
+    }
+}
+
 impl AppState {
     /// Follows gestures over the whole window, since they start in the palette and can leave the
     /// canvas.
@@ -78,24 +107,11 @@ impl AppState {
     pub fn wheel(self, event: &WheelEvent) {
         event.prevent_default();
 
-        let pixels_per_unit = match event.delta_mode() {
-            WheelEvent::DOM_DELTA_PIXEL => 1.0,
-            _ => PIXELS_PER_LINE,
-        };
-        let delta = Point::new(event.delta_x(), event.delta_y()) * pixels_per_unit;
-
-        // Browsers report a pinch on a touchpad as a scroll with Ctrl held.
-        let has_modifier = event.ctrl_key() || event.meta_key();
-        let is_mouse_wheel = delta.x == 0.0 && delta.y.abs() >= WHEEL_NOTCH_PIXELS;
-
-        if has_modifier || is_mouse_wheel {
-            let step = 1.0 + (delta.y.abs() / 100.0).min(MAX_ZOOM_STEP);
-            let factor = if delta.y < 0.0 { step } else { 1.0 / step };
-            let pivot = self.position_in_frame(event);
-            self.move_viewport(|viewport| viewport.zoomed(factor, pivot));
-        } else {
-            self.move_viewport(|viewport| viewport.panned(delta * -1.0));
-        }
+        let pivot = self.position_in_frame(event);
+        self.move_viewport(|viewport| match WheelMove::of(event) {
+            WheelMove::Zoom(factor) => viewport.zoomed(factor, pivot),
+            WheelMove::Pan(by) => viewport.panned(by),
+        });
     }
 
     /// Records the canvas's place in the window.

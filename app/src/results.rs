@@ -26,6 +26,7 @@ use leptos::prelude::*;
 use crate::channel::Channel;
 use crate::job_signals::JobSignals;
 use crate::long_job::LongJob;
+use crate::topology_signals::TopologySignals;
 
 /// With fewer cores, the modelling worker would slow the planning worker and the painting, so it
 /// waits for the summary.
@@ -51,6 +52,7 @@ pub struct WorkerResults {
     pub growth_limits: RwSignal<Vec<GrowthLimit>>,
 
     // These are asked for by the view that shows them.
+    pub topology: TopologySignals,
     pub devices: RwSignal<Option<DevicePage>>,
     pub floor: RwSignal<FloorPlan>,
     pub cables: RwSignal<CablePage>,
@@ -134,6 +136,7 @@ impl WorkerResults {
         self.storage.set(StorageReport::default());
         self.all_reduce.set(None);
 
+        self.topology.clear();
         self.bus_bandwidth.forget();
         self.acceptance.forget();
         self.traffic_run.forget();
@@ -209,6 +212,7 @@ impl WorkerResults {
     /// Whether every result is up to date, and no long job is running.
     pub fn is_settled(self) -> bool {
         self.pending_jobs.read().is_empty()
+            && !self.topology.loads.is_running()
             && !self.bus_bandwidth.is_running()
             && !self.acceptance.is_running()
             && !self.traffic_run.is_running()
@@ -243,6 +247,7 @@ impl WorkerResults {
             storage: RwSignal::default(),
             cheaper_layouts: RwSignal::default(),
             growth_limits: RwSignal::default(),
+            topology: TopologySignals::new(),
             devices: RwSignal::new(None),
             floor: RwSignal::default(),
             cables: RwSignal::default(),
@@ -305,6 +310,7 @@ impl WorkerResults {
                 self.mark_fresh(WorkerJob::GrowthLimits);
             }
 
+            WorkerReply::Topology(reply) => self.topology.receive(reply),
             WorkerReply::Devices(page) => self.devices.set(page),
             WorkerReply::Floor(plan) => self.floor.set(plan),
             WorkerReply::Cables(page) => self.cables.set(page),
@@ -312,6 +318,7 @@ impl WorkerResults {
             // These two workers are never given the jobs that have these replies.
             WorkerReply::BusBandwidth(_)
             | WorkerReply::Acceptance(_)
+            | WorkerReply::LineLoads(_)
             | WorkerReply::Traffic(_)
             | WorkerReply::WhatIf(_)
             | WorkerReply::Progress(..)

@@ -17,6 +17,7 @@ pub mod presenting;
 pub mod prices;
 pub mod scenarios;
 pub mod selection;
+pub mod topology;
 pub mod virtual_scroll;
 pub mod what_if;
 pub mod worker_jobs;

@@ -1,11 +1,11 @@
 //! The jobs that the page posts to its web workers, their replies, and the code that runs them.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
 use closplan_core::advice::{GrowthLimit, cheaper_layouts, growth_limits};
 use closplan_core::base::{InputError, json};
 use closplan_core::design::finding::Finding;
-use closplan_core::design::{BundleId, GroupId, Project};
+use closplan_core::design::{BundleId, FabricId, GroupId, Project};
 use closplan_core::file_format::{write_file, write_link};
 use closplan_core::flow::{
     Scenario, SimulationResult, simulate_if_training, simulate_with_progress,
@@ -18,6 +18,7 @@ use closplan_core::pipeline::cable_schedule::{CablePage, cable_page};
 use closplan_core::pipeline::place::FloorPlan;
 use closplan_core::pipeline::{Analysis, DesignSummary, analyse};
 use closplan_core::presentation::device_table::{DevicePage, device_page};
+use closplan_core::presentation::inspection::Selected;
 use closplan_core::storage_report::{
     AcceptancePlan, StorageReport, acceptance_plan, storage_report,
 };
@@ -26,6 +27,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::library::DESIGN_FILE_SUFFIX;
 use crate::prices::disclosure::with_used_prices;
+use crate::topology::{DrawingLayout, PictureRequest, PlayedLoads, TopologyReply, TopologyRunner};
 use crate::what_if::{WhatIfAnswer, WhatIfQuestion, answer_break};
 
 /// The number of rows of the cable schedule in one reply.
@@ -50,12 +52,20 @@ pub const MODELLING_JOBS: [WorkerJob; 7] = [
 ];
 
 /// A question about a project.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum WorkerJob {
     /// The summary of the shown design.
     Summary,
     /// The page of a group's device table for one device.
     Devices(GroupId, u32),
+    /// The drawing of a fabric.
+    FabricPicture(PictureRequest),
+    /// The details of what is selected in such a drawing.
+    SelectionDetails(PictureRequest, Selected),
+    /// The load on each of its lines, over the run of the current scenario.
+    LineLoads(DrawingLayout),
+    /// The devices whose names match a text, while a fabric is shown.
+    FindDevices(String, FabricId),
     /// The floor plan, with the rack elevations of one row.
     Floor(u32),
     /// A page of the cable schedule, or of one bundle's, from a row on.
@@ -106,6 +116,8 @@ impl WorkerJob {
 pub enum WorkerReply {
     Summary(DesignSummary),
     Devices(Option<DevicePage>),
+    Topology(TopologyReply),
+    LineLoads(Result<PlayedLoads, InputError>),
     Floor(FloorPlan),
     Cables(CablePage),
     /// The name and the text of a file to download.
@@ -153,6 +165,7 @@ pub struct JobRunner {
     /// The project that the caches belong to, reduced to what the port map depends on.
     wiring_inputs: Option<Project>,
     analysis: OnceCell<Analysis>,
+    topology: RefCell<TopologyRunner>,
     /// The checkpoint simulation, which the storage report needs too.
     checkpoint: OnceCell<Result<SimulationResult, InputError>>,
     /// The timed job, which its reliability needs too.
@@ -212,6 +225,7 @@ impl JobRunner {
     ) -> Option<WorkerReply> {
         let design = project.design();
         let analysis = || self.analysis(project);
+        let topology = || self.topology.borrow_mut();
 
         let reply = match job {
             WorkerJob::Summary => WorkerReply::Summary(analysis().summary.clone()),
@@ -228,6 +242,20 @@ impl JobRunner {
                 WorkerReply::CheaperLayouts(cheaper_layouts(project, &analysis().summary))
             }
             WorkerJob::GrowthLimits => WorkerReply::GrowthLimits(growth_limits(project)),
+
+            WorkerJob::FabricPicture(request) => {
+                WorkerReply::Topology(topology().picture(project, analysis(), request))
+            }
+            WorkerJob::SelectionDetails(request, selected) => {
+                WorkerReply::Topology(topology().details(project, analysis(), request, selected))
+            }
+            WorkerJob::FindDevices(text, fabric) => {
+                WorkerReply::Topology(TopologyReply::search(design, analysis(), text, fabric))
+            }
+            WorkerJob::LineLoads(layout) => {
+                let progress = &mut |share_done| on_progress(share_done, None);
+                WorkerReply::LineLoads(topology().loads(project, analysis(), layout, progress))
+            }
 
             WorkerJob::Performance => {
                 WorkerReply::Performance(Box::new(self.performance(project).clone()))

@@ -51,8 +51,16 @@ pub fn card(state: AppState, card: Memo<Card>) -> AnyView {
 /// Draws a device's cages. Those that face hosts are light, uplinks are dark, and free ones are
 /// grey.
 pub fn faceplate(design: &Design, cages: &[CageUse]) -> AnyView {
+    let paths = port_paths(design, cages, FACEPLATE_SIZE);
+
+    let view_box = format!("0 0 {} {}", FACEPLATE_SIZE.x, FACEPLATE_SIZE.y);
+    view! { <svg class="faceplate" viewBox=view_box aria-hidden="true">{paths}</svg> }.into_any()
+}
+
+/// Draws cages across an area of some size, as one path for each way that they are used.
+pub fn port_paths(design: &Design, cages: &[CageUse], size: Point) -> AnyView {
     let mut paths = Vec::new();
-    for (cage_use, path) in faceplate_paths(cages, FACEPLATE_SIZE) {
+    for (cage_use, path) in faceplate_paths(cages, size) {
         let (class, fabric) = match cage_use {
             CageUse::Free => ("free", None),
             CageUse::Reserved => ("reserved", None),
@@ -63,9 +71,7 @@ pub fn faceplate(design: &Design, cages: &[CageUse]) -> AnyView {
         let colour = accent(fabric.map(|fabric| fabric.role));
         paths.push(view! { <path class=class data-accent=colour d=path /> });
     }
-
-    let view_box = format!("0 0 {} {}", FACEPLATE_SIZE.x, FACEPLATE_SIZE.y);
-    view! { <svg class="faceplate" viewBox=view_box aria-hidden="true">{paths}</svg> }.into_any()
+    paths.into_any()
 }
 
 /// Formats the number of devices on a card, as in "× 1,024".

@@ -110,7 +110,11 @@ fn growth_row(state: AppState, limit: GrowthLimit) -> AnyView {
 /// Draws the button that applies a fix. A fix is made for one design, so the button is disabled
 /// until the jobs that it comes from are up to date.
 pub fn fix_button(state: AppState, fix: Fix, source_jobs: &'static [WorkerJob]) -> AnyView {
-    let is_outdated = move || !source_jobs.iter().all(|job| state.results.is_fresh(*job));
+    let is_outdated = move || {
+        !source_jobs
+            .iter()
+            .all(|job| state.results.is_fresh(job.clone()))
+    };
 
     view! {
         <button

@@ -2,7 +2,7 @@
 //!
 //! [`app`] lays out the page. Around every tab are the `top_bar`, the `headlines`, the `notices`
 //! and the `dialogs`. The Design tab is the `palette`, the `canvas`, the `advice_panel` and the
-//! `inspector`. The other tabs are `job`, `storage`, `traffic`, `what_if`, `racks`, `bom` and
+//! `inspector`. The other tabs are `topology`, `job`, `storage`, `traffic`, `what_if`, `racks`, `bom` and
 //! `cables`.
 //!
 //! Several views share `lead`, `widgets`, `form`, `findings`, `explanation`, `chart`, `diagram` and
@@ -33,6 +33,7 @@ mod rack_drawings;
 mod racks;
 mod storage;
 mod top_bar;
+mod topology;
 mod traffic;
 mod what_if;
 mod widgets;
@@ -103,7 +104,8 @@ fn design_view(state: AppState) -> impl IntoView {
 /// Draws the chosen tab. The design is always mounted, so its tab adds nothing.
 fn tab_view(state: AppState) -> AnyView {
     match state.tab.get() {
-        Tab::Design | Tab::Topology => ().into_any(),
+        Tab::Design => ().into_any(),
+        Tab::Topology => topology::topology(state),
         Tab::Job => job::job(state),
         Tab::Storage => storage::storage(state),
         Tab::Traffic => traffic::traffic(state),

@@ -7,6 +7,7 @@ mod control;
 mod detail;
 mod explanations;
 mod failures;
+mod inspection;
 mod packet_level;
 mod packet_level_wider;
 mod packet_simulator;

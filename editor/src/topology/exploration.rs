@@ -4,7 +4,7 @@ use closplan_core::catalog::Role;
 use closplan_core::design::{Design, FabricId, GroupId};
 use closplan_core::pipeline::wire::DeviceId;
 use closplan_core::presentation::canvas::Point;
-use closplan_core::presentation::inspection::{BoxKey, FoundDevice, Selected};
+use closplan_core::presentation::inspection::{BoxKey, FoundDevice, LineKey, Selected};
 use closplan_core::presentation::topology::{DrawingOptions, Stack, TopologyDrawing};
 
 use super::paint::Colouring;
@@ -78,8 +78,7 @@ impl Exploration {
             return;
         };
         let key = BoxKey::of(device_box);
-        let is_selected =
-            matches!(self.selected, Selected::Box(selected) if selected.find(drawing) == Some(index));
+        let is_selected = matches!(self.selected, Selected::Box(selected) if selected.find(drawing) == Some(index));
         let is_in_folded_frame = |stack: &Stack| {
             let mut frames = drawing.frames.iter();
             frames.any(|frame| frame.stack.as_ref() == Some(stack))
@@ -103,6 +102,28 @@ impl Exploration {
 
             self.current_box = first_inside.map(BoxKey::of);
             self.open(stack);
+        }
+    }
+
+    /// Selects the first of a box's lines, or the one after the line that is selected.
+    pub fn select_next_line(&mut self, drawing: &TopologyDrawing, index: usize) {
+        let selected_line = match self.selected {
+            Selected::Line(key) => key.find(drawing),
+            _ => None,
+        };
+
+        let ends_on_box = |&line: &usize| {
+            let line = &drawing.lines[line];
+            line.lower == index || line.upper == index
+        };
+        let mut lines = (0..drawing.lines.len()).filter(ends_on_box);
+        let after_selected = lines
+            .clone()
+            .skip_while(|&line| Some(line) != selected_line)
+            .nth(1);
+
+        if let Some(line) = after_selected.or(lines.next()) {
+            self.selected = Selected::Line(LineKey::of(drawing, line));
         }
     }
 

@@ -1,12 +1,12 @@
 //! The Topology view's questions to a worker, the answers, and what the worker keeps between them.
 
 use closplan_core::base::InputError;
-use closplan_core::design::{FabricId, Failure, Project, Scenario};
+use closplan_core::design::{Design, FabricId, Failure, Project, Scenario};
 use closplan_core::flow::{LoadMoment, replay_links};
 use closplan_core::pipeline::Analysis;
 use closplan_core::presentation::inspection::{
-    Details, DrawnFabric, FabricPicture, FoundDevice, Selected, describe_selection, line_loads,
-    played_scenario,
+    Details, DrawnFabric, FabricPicture, FoundDevice, Selected, describe_selection, find_devices,
+    line_loads, played_scenario,
 };
 use closplan_core::presentation::topology::{DrawingOptions, FabricTopology, TopologyDrawing};
 use serde::{Deserialize, Serialize};
@@ -32,6 +32,14 @@ pub enum TopologyReply {
     Picture(ShownPicture),
     Details(SelectionDetails),
     Found(SearchResults),
+}
+
+impl TopologyReply {
+    /// Finds the devices whose names match a text, while a fabric is shown.
+    pub fn search(design: &Design, analysis: &Analysis, text: String, shown: FabricId) -> Self {
+        let devices = find_devices(design, &analysis.map, &text, shown);
+        Self::Found(SearchResults { text, devices })
+    }
 }
 
 /// A fabric's picture.
@@ -179,7 +187,13 @@ impl TopologyRunner {
         let fabric = request.layout.fabric;
         let drawing = self.draw(project, analysis, &request.layout);
 
-        DrawnFabric::new(project.design(), analysis, fabric, drawing, &request.failures)
+        DrawnFabric::new(
+            project.design(),
+            analysis,
+            fabric,
+            drawing,
+            &request.failures,
+        )
     }
 
     /// Returns the drawing of a layout, and redoes only as much as has changed.

@@ -204,13 +204,21 @@ impl Painter<'_> {
             }
         } else if let Some(zoning) = self.zoning() {
             for (zone, name) in (0..).zip(&zoning.names) {
-                if zoning.zones_by_box.iter().any(|zones| zones.contains(&zone)) {
+                if zoning
+                    .zones_by_box
+                    .iter()
+                    .any(|zones| zones.contains(&zone))
+                {
                     entries.push(entry(Ink::series(zone), Some(zone + 1), name));
                 }
             }
         } else if self.picture.drawing.rail_count > 1 {
             for rail in 0..self.picture.drawing.rail_count {
-                entries.push(entry(Ink::series(rail), None, &format!("Rail {}", rail + 1)));
+                entries.push(entry(
+                    Ink::series(rail),
+                    None,
+                    &format!("Rail {}", rail + 1),
+                ));
             }
         }
         entries
@@ -271,7 +279,14 @@ fn add_line(strokes: &mut Vec<Stroke>, ink: Ink, strength: f64, line: &Line) {
 
     let position = strokes.partition_point(|stroke| stroke.ink.layer() <= ink.layer());
     let path = line.path();
-    strokes.insert(position, Stroke { ink, strength, path });
+    strokes.insert(
+        position,
+        Stroke {
+            ink,
+            strength,
+            path,
+        },
+    );
 }
 
 /// Paints a box by the load of its busiest line. An idle box stays plain.

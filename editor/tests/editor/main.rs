@@ -21,6 +21,7 @@ mod pricing;
 mod revisions;
 mod scenarios;
 mod storage;
+mod topology;
 mod vocabulary;
 mod what_if;
 

@@ -4,19 +4,11 @@ use closplan_core::base::units::{format_percent, format_thousands};
 use closplan_core::design::BundleId;
 use closplan_core::flow::{LinkLoadFrame, SimulationDetail};
 use closplan_core::presentation::canvas::Wire;
+use closplan_editor::topology::{HEAT_LEVELS, heat_level};
 use leptos::prelude::*;
 
 use crate::state::AppState;
 use crate::view::diagram::{card, failure_badges, region, size_style, view_box};
-
-/// The lowest load that has each colour, and the colour's name in the legend.
-const HEAT_LEVELS: [(f32, &str); 5] = [
-    (0.0, "Idle"),
-    (0.005, "Under 50%"),
-    (0.5, "Under 80%"),
-    (0.8, "Under 98%"),
-    (0.98, "Full"),
-];
 
 /// How much wider a line is drawn here than on the canvas.
 const EXTRA_LINE_WIDTH: f64 = 3.0;
@@ -208,14 +200,6 @@ fn link_loads(frame: ShownFrame, bundle_id: BundleId) -> Vec<f32> {
         Some((_, loads)) => loads.clone(),
         None => Vec::new(),
     }
-}
-
-/// Returns the index in [`HEAT_LEVELS`] of a load's colour.
-fn heat_level(load: f32) -> usize {
-    HEAT_LEVELS
-        .iter()
-        .rposition(|(lowest_load, _)| load >= *lowest_load)
-        .unwrap_or(0)
 }
 
 /// Draws how many links are in each tenth of the range of load.

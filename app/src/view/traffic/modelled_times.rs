@@ -26,7 +26,7 @@ pub fn modelled_times(state: AppState) -> AnyView {
     ];
 
     let rows = runs.map(|(kind, job, role, outcome)| {
-        let is_outdated = move || !state.results.is_fresh(job);
+        let is_outdated = move || !state.results.is_fresh(job.clone());
 
         // An ellipsis stands for a run that is under way, and a dash for one with no result.
         let time = move || {

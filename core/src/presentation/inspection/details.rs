@@ -158,7 +158,12 @@ fn describe_pair(drawn: &DrawnFabric, from: BoxKey, to: BoxKey) -> Option<Detail
 }
 
 /// Says in a sentence or two what joins two devices, or why nothing does.
-fn explain_reach(drawn: &DrawnFabric, from: DeviceId, to: DeviceId, paths: &ShortestPaths) -> String {
+fn explain_reach(
+    drawn: &DrawnFabric,
+    from: DeviceId,
+    to: DeviceId,
+    paths: &ShortestPaths,
+) -> String {
     let mut ends = [from, to].into_iter();
     if let Some(device) = ends.find(|device| drawn.is_device_down(*device)) {
         return format!("{} is down.", drawn.names.name(device));

@@ -98,7 +98,9 @@ impl<'a> DrawnFabric<'a> {
 
     /// Counts the devices that are down among some.
     pub(super) fn count_down_devices(&self, devices: &[DeviceId]) -> u32 {
-        let down = devices.iter().filter(|device| self.is_device_down(**device));
+        let down = devices
+            .iter()
+            .filter(|device| self.is_device_down(**device));
         down.count() as u32
     }
 

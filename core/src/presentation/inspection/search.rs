@@ -58,7 +58,11 @@ fn fabric_to_show(design: &Design, device: DeviceId, shown: FabricId) -> Option<
         return Some(fabric.id);
     }
 
-    let has_group = |fabric: &FabricId| design.bundles_on(*fabric).any(|bundle| bundle.from == group);
+    let has_group = |fabric: &FabricId| {
+        design
+            .bundles_on(*fabric)
+            .any(|bundle| bundle.from == group)
+    };
     let all_fabrics = design.fabrics.iter().map(|fabric| fabric.id);
     std::iter::once(shown).chain(all_fabrics).find(has_group)
 }

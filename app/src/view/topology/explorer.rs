@@ -1,0 +1,346 @@
+//! The signals that the parts of the Topology view share, and the questions that keep them filled.
+
+use std::sync::Arc;
+
+use closplan_core::design::finding::FindingSubject;
+use closplan_core::design::{Fabric, FabricId, Failure, Project};
+use closplan_core::presentation::canvas::Point;
+use closplan_core::presentation::inspection::{Details, Selected};
+use closplan_core::presentation::topology::TopologyDrawing;
+use closplan_editor::scenarios::edit_current_scenario;
+use closplan_editor::topology::{
+    Camera, Colouring, DrawingLayout, Exploration, Painter, PictureRequest, Pin, PlayedLoads,
+    ShownPicture, pin_findings,
+};
+use closplan_editor::what_if::edits::add_failures;
+use closplan_editor::worker_jobs::WorkerJob;
+use leptos::prelude::*;
+
+use crate::state::AppState;
+use crate::view::findings::findings;
+
+/// Handles on the view's signals. Every index of a box or a line in them is one of `drawing`.
+#[derive(Clone, Copy)]
+pub struct Explorer {
+    pub state: AppState,
+    pub exploration: RwSignal<Exploration>,
+    pub fabric: Memo<Option<FabricId>>,
+    pub selected: Memo<Selected>,
+    pub colouring: Memo<Colouring>,
+    /// The subject whose findings the inspector shows first.
+    pub open_pin: RwSignal<Option<FindingSubject>>,
+
+    /// The size of the stage in pixels. It is zero until the stage has been measured.
+    pub stage_size: RwSignal<Point>,
+    pub camera: RwSignal<Camera>,
+
+    /// The picture that is wanted, which `shown` follows as soon as the worker has answered.
+    pub request: Memo<Option<PictureRequest>>,
+    pub shown: RwSignal<Option<Arc<ShownPicture>>>,
+    /// The layout of `shown`, which a failure does not change. Neither does it change `drawing`.
+    pub layout: Memo<Option<DrawingLayout>>,
+    pub drawing: Memo<TopologyDrawing>,
+    pub details: Memo<Option<Details>>,
+    pub pins: Memo<Vec<Pin>>,
+
+    pub loads: Memo<Option<Arc<PlayedLoads>>>,
+    /// The moment that the slider has been moved to.
+    pub chosen_moment: RwSignal<Option<usize>>,
+    /// That moment, or until the slider is moved, the run's opening one.
+    pub moment: Memo<usize>,
+    /// The load of each line at that moment, while the drawing is coloured by load.
+    percents: Memo<Vec<u8>>,
+}
+
+impl Explorer {
+    /// Creates the signals, and keeps them up to date until the view is closed.
+    pub fn new(state: AppState) -> Self {
+        let signals = state.results.topology;
+        let exploration = signals.exploration;
+        let fabric = Memo::new(move |_| exploration.read().fabric(state.project.read().design()));
+        let selected = Memo::new(move |_| exploration.read().selected);
+        let colouring = Memo::new(move |_| exploration.read().colouring);
+        let stage_size = RwSignal::new(Point::default());
+
+        let shown = signals.picture;
+        let layout = Memo::new(move |_| Some(shown.get()?.request.layout.clone()));
+        let drawing = Memo::new(move |_| match shown.get() {
+            Some(shown) => shown.picture.drawing.clone(),
+            None => TopologyDrawing::default(),
+        });
+
+        let loads = derive_loads(state, layout, drawing);
+        let chosen_moment = RwSignal::new(None);
+        let moment = derive_moment(loads, chosen_moment);
+
+        let explorer = Self {
+            state,
+            exploration,
+            fabric,
+            selected,
+            colouring,
+            open_pin: RwSignal::new(None),
+            stage_size,
+            camera: RwSignal::default(),
+            request: derive_request(state, fabric, stage_size),
+            shown,
+            layout,
+            drawing,
+            details: derive_details(state, selected, layout),
+            pins: derive_pins(state, layout, drawing),
+            loads,
+            chosen_moment,
+            moment,
+            percents: derive_percents(colouring, loads, moment),
+        };
+        explorer.keep_asking();
+        explorer.keep_loads_current();
+        explorer
+    }
+
+    /// Reads something of the chosen fabric.
+    pub fn read_fabric<T>(self, read: impl FnOnce(&Fabric) -> T) -> Option<T> {
+        let project = self.state.project.read();
+        project.design().fabric(self.fabric.get()?).map(read)
+    }
+
+    /// Paints the shown picture in the chosen colouring. With no picture, the result is empty.
+    pub fn paint<T: Default>(self, paint: impl FnOnce(Painter) -> T) -> T {
+        let Some(shown) = self.shown.get() else {
+            return T::default();
+        };
+
+        paint(Painter {
+            picture: &shown.picture,
+            colouring: self.colouring.get(),
+            percents: &self.percents.read(),
+        })
+    }
+
+    /// Changes what is open or selected, and closes any open findings.
+    pub fn explore(self, change: &dyn Fn(&mut Exploration, &TopologyDrawing)) {
+        let drawing = self.drawing.read_untracked();
+        self.exploration
+            .update(|exploration| change(exploration, &drawing));
+        self.open_pin.set(None);
+    }
+
+    pub fn select(self, selected: Selected) {
+        self.explore(&|exploration, _| exploration.selected = selected);
+    }
+
+    /// Moves the camera.
+    pub fn look(self, change: impl FnOnce(Camera) -> Camera) {
+        self.camera.set(change(self.camera.get_untracked()));
+    }
+
+    /// Zooms about the middle of the stage.
+    pub fn zoom_by(self, factor: f64) {
+        self.look(|camera| camera.zoomed(factor, camera.frame * 0.5));
+    }
+
+    /// Whether the details are those of the selection and the failures as they are now.
+    pub fn has_current_details(self) -> bool {
+        let answer = self.state.results.topology.details.read();
+
+        answer.as_ref().is_some_and(|answer| {
+            answer.selected == self.selected.get()
+                && self.request.read().as_ref() == Some(&answer.request)
+        })
+    }
+
+    /// Fails what is selected, and shows where the load goes. What is all down is repaired instead.
+    pub fn fail_or_repair(self) {
+        let Some(details) = self.details.get().filter(|_| self.has_current_details()) else {
+            return;
+        };
+        let Some(failure) = details.failure else {
+            self.repair(&details.causes);
+            return;
+        };
+
+        let edit = add_failures(&self.state.project.get(), &[failure]);
+        if self.state.edit(&edit) {
+            self.exploration.write().colouring = Colouring::Load;
+        }
+    }
+
+    /// Takes some failures out of the current scenario.
+    pub fn repair(self, repaired: &[Failure]) {
+        if repaired.is_empty() {
+            return;
+        }
+
+        let edit = edit_current_scenario(&self.state.project.get(), |scenario| {
+            scenario
+                .failures
+                .retain(|failure| !repaired.contains(failure));
+        });
+        self.state.edit(&edit);
+    }
+
+    /// Asks the planning worker for the picture and the details, whenever they change.
+    fn keep_asking(self) {
+        let results = self.state.results;
+        let is_summary_fresh = Memo::new(move |_| results.is_fresh(WorkerJob::Summary));
+
+        Effect::new(move || {
+            let inputs = results.wiring_inputs.read();
+            self.exploration.write().follow(inputs.design());
+        });
+
+        Effect::new(move || {
+            if is_summary_fresh.get()
+                && let Some(request) = self.request.get()
+            {
+                results.ask(WorkerJob::FabricPicture(request));
+            }
+        });
+
+        Effect::new(move || {
+            let selected = self.selected.get();
+            if is_summary_fresh.get()
+                && selected != Selected::Nothing
+                && let Some(request) = self.request.get()
+            {
+                results.ask(WorkerJob::SelectionDetails(request, selected));
+            }
+        });
+    }
+
+    /// Runs the scenario once anything shows its loads, and again whenever it or the design changes.
+    fn keep_loads_current(self) {
+        let state = self.state;
+        let job = state.results.topology.loads;
+        let is_running = Memo::new(move |_| job.is_running());
+        let is_wanted = Memo::new(move |_| {
+            self.colouring.get() == Colouring::Load
+                || matches!(self.selected.get(), Selected::Box(_) | Selected::Line(_))
+        });
+
+        Effect::new(move || {
+            let Some(layout) = self.layout.get().filter(|_| is_wanted.get()) else {
+                return;
+            };
+            let project = Project {
+                scenarios: vec![state.project.read().scenario()],
+                ..Project::clone(&state.results.wiring_inputs.get())
+            };
+
+            // A new layout needs only the run that is under way, and asking now would restart it.
+            let is_same_run = job.project().is_some_and(|running| *running == project);
+            if !(is_running.get() && is_same_run) {
+                job.run(project, WorkerJob::LineLoads(layout));
+            }
+        });
+        on_cleanup(move || untrack(|| job.cancel()));
+    }
+}
+
+/// Derives the picture to ask for. There is none until the stage has been measured.
+fn derive_request(
+    state: AppState,
+    fabric: Memo<Option<FabricId>>,
+    stage_size: RwSignal<Point>,
+) -> Memo<Option<PictureRequest>> {
+    let exploration = state.results.topology.exploration;
+
+    Memo::new(move |_| {
+        let size = stage_size.get();
+        let layout = DrawingLayout {
+            fabric: fabric.get().filter(|_| size.x > 0.0)?,
+            options: exploration.read().options(size),
+        };
+        let failures = state.project.read().scenario().failures;
+
+        Some(PictureRequest { layout, failures })
+    })
+}
+
+/// Derives the details to show. Those of the last selection stay until the next arrive, so that
+/// nothing flickers.
+fn derive_details(
+    state: AppState,
+    selected: Memo<Selected>,
+    layout: Memo<Option<DrawingLayout>>,
+) -> Memo<Option<Details>> {
+    let answer = state.results.topology.details;
+
+    Memo::new(move |shown: Option<&Option<Details>>| {
+        let selected = selected.get();
+        let answer = answer.get().filter(|_| selected != Selected::Nothing)?;
+        if layout.read().as_ref() != Some(&answer.request.layout) {
+            return None;
+        }
+
+        if answer.selected == selected {
+            answer.details
+        } else {
+            shown.cloned().flatten()
+        }
+    })
+}
+
+/// Derives the pins of the findings that are about the shown drawing.
+fn derive_pins(
+    state: AppState,
+    layout: Memo<Option<DrawingLayout>>,
+    drawing: Memo<TopologyDrawing>,
+) -> Memo<Vec<Pin>> {
+    Memo::new(move |_| {
+        let Some(layout) = layout.get() else {
+            return Vec::new();
+        };
+
+        let project = state.project.read();
+        pin_findings(
+            project.design(),
+            layout.fabric,
+            &drawing.read(),
+            findings(state),
+        )
+    })
+}
+
+/// Derives the loads of the shown lines. Those of the last run stay during the next.
+fn derive_loads(
+    state: AppState,
+    layout: Memo<Option<DrawingLayout>>,
+    drawing: Memo<TopologyDrawing>,
+) -> Memo<Option<Arc<PlayedLoads>>> {
+    Memo::new(move |_| {
+        let loads = state.results.topology.loads.last.get()?.ok()?;
+        let line_count = loads.moments.first()?.percents.len();
+
+        let is_of_these_lines = layout.read().as_ref() == Some(&loads.layout)
+            && line_count == drawing.read().lines.len();
+        is_of_these_lines.then_some(loads)
+    })
+}
+
+/// Derives the index of the moment to show.
+fn derive_moment(
+    loads: Memo<Option<Arc<PlayedLoads>>>,
+    chosen_moment: RwSignal<Option<usize>>,
+) -> Memo<usize> {
+    Memo::new(move |_| match (loads.get(), chosen_moment.get()) {
+        // A new run may have fewer moments than the one for which the slider was set.
+        (Some(loads), Some(index)) => index.min(loads.moments.len() - 1),
+        (Some(loads), None) => loads.opening_moment(),
+        (None, _) => 0,
+    })
+}
+
+/// Derives the load of each line, or nothing while another colouring is chosen.
+fn derive_percents(
+    colouring: Memo<Colouring>,
+    loads: Memo<Option<Arc<PlayedLoads>>>,
+    moment: Memo<usize>,
+) -> Memo<Vec<u8>> {
+    Memo::new(move |_| match loads.get() {
+        Some(loads) if colouring.get() == Colouring::Load => {
+            loads.moments[moment.get()].percents.clone()
+        }
+        _ => Vec::new(),
+    })
+}

@@ -1,0 +1,191 @@
+//! What lies under the drawing: the legend, the zoom buttons, and a hint or the time slider.
+
+use std::time::Duration;
+
+use closplan_core::flow::LoadMoment;
+use closplan_core::presentation::inspection::{LineState, ZoneKind};
+use closplan_editor::topology::{Camera, Colouring, Ink, LegendEntry};
+use leptos::prelude::*;
+
+use super::explorer::Explorer;
+use super::keys::ZOOM_STEP;
+use crate::long_job::JobStatus;
+
+/// The most colours that the legend lists. Further rails and zones repeat them.
+const MAX_LEGEND_ENTRIES: usize = 8;
+
+/// How long each moment of a run is shown while it plays.
+const MOMENT_TIME: Duration = Duration::from_millis(150);
+
+const HINT: &str = "Click a device to see its links, or two to see the paths between them. \
+                    Scroll to zoom in to every port.";
+
+/// Draws the footer. Its height never changes, since that would lay the drawing out again.
+pub fn footer(explorer: Explorer) -> AnyView {
+    let second_row = move || match explorer.colouring.get() {
+        Colouring::Load => untrack(|| player(explorer)),
+        _ => view! { <p class="hint">{HINT}</p> }.into_any(),
+    };
+
+    view! {
+        <div class="foot">
+            <ul class="key" aria-label="Legend">{move || legend(explorer)}</ul>
+            {view_buttons(explorer)}
+            {second_row}
+        </div>
+    }
+    .into_any()
+}
+
+/// Lists the colours in use, and then the look of any failed lines.
+fn legend(explorer: Explorer) -> Vec<AnyView> {
+    let Some(shown) = explorer.shown.get() else {
+        return Vec::new();
+    };
+    let entries = explorer.paint(|painter| painter.legend());
+
+    let listed = entries.iter().take(MAX_LEGEND_ENTRIES);
+    let mut items: Vec<AnyView> = listed.map(legend_item).collect();
+    if entries.len() > MAX_LEGEND_ENTRIES {
+        items.push(remark(format!(
+            "and {} more",
+            entries.len() - MAX_LEGEND_ENTRIES
+        )));
+    } else if entries.is_empty() {
+        items.push(remark(missing_colours(explorer.colouring.get()).to_owned()));
+    }
+
+    let failed_lines = [
+        (LineState::Impaired, Ink::Impaired, "Partly down or slow"),
+        (LineState::Down, Ink::Down, "Down"),
+    ];
+    for (state, ink, name) in failed_lines {
+        if shown.picture.line_states.contains(&state) {
+            items.push(legend_item(&LegendEntry {
+                ink,
+                number: None,
+                name: name.to_owned(),
+            }));
+        }
+    }
+    items
+}
+
+/// Says why a colouring has nothing to colour.
+fn missing_colours(colouring: Colouring) -> &'static str {
+    match colouring {
+        Colouring::Rail | Colouring::Load => "This fabric has no rails.",
+        Colouring::Zone(ZoneKind::Row) => "No device of this fabric is in a rack.",
+        Colouring::Zone(ZoneKind::Tenant) => {
+            "This fabric has no tenants. Its settings can add them."
+        }
+    }
+}
+
+fn legend_item(entry: &LegendEntry) -> AnyView {
+    view! { <li data-ink=entry.ink.name()><i>{entry.number}</i>{entry.name.clone()}</li> }
+        .into_any()
+}
+
+fn remark(text: String) -> AnyView {
+    view! { <li class="hint">{text}</li> }.into_any()
+}
+
+/// Draws the buttons that fold and zoom the drawing.
+fn view_buttons(explorer: Explorer) -> AnyView {
+    let opening_count = Memo::new(move |_| explorer.exploration.read().opening_count());
+    let fold = move |_| explorer.explore(&|exploration, _| exploration.fold());
+    let fold_all = move |_| explorer.explore(&|exploration, _| exploration.fold_all());
+    let zoom_out = move |_| explorer.zoom_by(1.0 / ZOOM_STEP);
+    let zoom_in = move |_| explorer.zoom_by(ZOOM_STEP);
+    let fit = move |_| explorer.look(Camera::fitted);
+
+    view! {
+        <div class="zoom">
+            <button type="button" hidden=move || opening_count.get() < 2 on:click=fold_all>
+                "Fold all"
+            </button>
+            <button type="button" hidden=move || opening_count.get() == 0 data-repeats on:click=fold>
+                "Fold"
+            </button>
+            <button type="button" aria-label="Zoom out" data-repeats on:click=zoom_out>"−"</button>
+            <button type="button" aria-label="Zoom in" data-repeats on:click=zoom_in>"+"</button>
+            <button type="button" on:click=fit>"Fit"</button>
+        </div>
+    }
+    .into_any()
+}
+
+/// Draws the Play button and the time slider, and says what is running at the chosen moment.
+fn player(explorer: Explorer) -> AnyView {
+    let is_playing = RwSignal::new(false);
+    let moment_count = move || explorer.loads.get().map_or(0, |loads| loads.moments.len());
+    let has_no_loads = move || moment_count() == 0;
+
+    Effect::new(move || {
+        let advance = move || {
+            if !has_no_loads() {
+                let next = (explorer.moment.get() + 1) % moment_count();
+                explorer.chosen_moment.set(Some(next));
+            }
+        };
+
+        if is_playing.get()
+            && let Ok(timer) = set_interval_with_handle(advance, MOMENT_TIME)
+        {
+            on_cleanup(move || timer.clear());
+        }
+    });
+
+    let slide = move |event| {
+        is_playing.set(false);
+        explorer
+            .chosen_moment
+            .set(event_target_value(&event).parse().ok());
+    };
+    let caption = Memo::new(move |_| player_caption(explorer));
+
+    view! {
+        <div class="player">
+            <button
+                type="button"
+                disabled=has_no_loads
+                on:click=move |_| is_playing.set(!is_playing.get())
+            >
+                {move || if is_playing.get() { "Pause" } else { "Play" }}
+            </button>
+            <input
+                type="range"
+                aria-label="Time"
+                aria-valuetext=caption
+                min="0"
+                max=move || moment_count().saturating_sub(1)
+                disabled=has_no_loads
+                prop:value=explorer.moment
+                on:input=slide
+            />
+            <p title=caption>{caption}</p>
+        </div>
+    }
+    .into_any()
+}
+
+/// Words the chosen moment, or says why there is none.
+fn player_caption(explorer: Explorer) -> String {
+    let job = explorer.state.results.topology.loads;
+    if let JobStatus::Running(share_done) = job.status.get() {
+        return format!("Modelling the traffic… {:.0}%", share_done * 100.0);
+    }
+
+    match (explorer.loads.get(), job.last.get()) {
+        (Some(loads), _) => describe_moment(&loads.name, &loads.moments[explorer.moment.get()]),
+        (None, Some(Err(error))) => error.message,
+        (None, _) => "No traffic runs on this design.".to_owned(),
+    }
+}
+
+/// Words a moment of a scenario, as in `At 1.2 s: All-reduce · Scenario 1`.
+fn describe_moment(scenario_name: &str, moment: &LoadMoment) -> String {
+    let LoadMoment { time, traffic, .. } = moment;
+    format!("At {time}: {traffic} · {scenario_name}")
+}

@@ -1,0 +1,82 @@
+//! Works the drawing from the keyboard.
+
+use closplan_core::presentation::inspection::{BoxKey, Selected};
+use closplan_editor::topology::{Camera, Direction, neighbouring_box};
+use leptos::ev::KeyboardEvent;
+use leptos::prelude::*;
+use web_sys::Element;
+
+use super::boxes::box_selector;
+use super::explorer::Explorer;
+use crate::browser;
+
+/// How much a key or a button zooms.
+pub const ZOOM_STEP: f64 = 1.5;
+/// How far an arrow key pans, in pixels.
+const PAN_STEP: f64 = 96.0;
+
+/// Runs the shortcut for a key that is pressed in the drawing, and leaves others to the page.
+pub fn handle_key(explorer: Explorer, event: &KeyboardEvent) {
+    if event.ctrl_key() || event.meta_key() || event.alt_key() || event.default_prevented() {
+        return;
+    }
+
+    let focused_box = event_target::<Element>(event).get_attribute("data-box");
+    let focused_box: Option<usize> = focused_box.and_then(|index| index.parse().ok());
+    let arrow = |direction: Direction| match focused_box {
+        Some(index) if !event.shift_key() => move_focus(explorer, index, direction),
+        // To look one way, the drawing moves the other way.
+        _ => explorer.look(|camera| camera.panned(direction.vector() * -PAN_STEP)),
+    };
+
+    let has_selection = explorer.details.read().is_some() || explorer.open_pin.read().is_some();
+
+    match (event.key().to_lowercase().as_str(), focused_box) {
+        ("arrowleft", _) => arrow(Direction::Left),
+        ("arrowright", _) => arrow(Direction::Right),
+        ("arrowup", _) => arrow(Direction::Up),
+        ("arrowdown", _) => arrow(Direction::Down),
+        ("enter" | " ", Some(index)) => {
+            explorer.explore(&|exploration, drawing| exploration.press_box(drawing, index));
+        }
+        ("l", Some(index)) => {
+            explorer.explore(&|exploration, drawing| exploration.select_next_line(drawing, index));
+        }
+        ("escape", _) if has_selection => explorer.select(Selected::Nothing),
+        ("backspace", _) => explorer.explore(&|exploration, _| exploration.fold()),
+        ("x", _) if !event.repeat() => explorer.fail_or_repair(),
+        ("+" | "=", _) => zoom_on(explorer, focused_box, ZOOM_STEP),
+        ("-", _) => zoom_on(explorer, focused_box, 1.0 / ZOOM_STEP),
+        ("f", _) => explorer.look(Camera::fitted),
+        ("/", _) => browser::focus(".topology .finder input"),
+        _ => return,
+    }
+    event.prevent_default();
+}
+
+/// Moves the focus to the next box in a direction, and brings that into view.
+fn move_focus(explorer: Explorer, index: usize, direction: Direction) {
+    let drawing = explorer.drawing.read_untracked();
+    let Some(next) = neighbouring_box(&drawing, index, direction) else {
+        return;
+    };
+
+    let next_box = &drawing.boxes[next];
+    explorer.exploration.write().current_box = Some(BoxKey::of(next_box));
+    explorer.look(|camera| camera.showing(next_box.area));
+    browser::focus_now(&box_selector(next));
+}
+
+/// Zooms about the focused box, or with none about the middle of the stage.
+fn zoom_on(explorer: Explorer, focused_box: Option<usize>, factor: f64) {
+    let drawing = explorer.drawing.read_untracked();
+    let Some(focused) = focused_box.and_then(|index| drawing.boxes.get(index)) else {
+        explorer.zoom_by(factor);
+        return;
+    };
+
+    explorer.look(|camera| {
+        let anchor = camera.viewport.to_screen(focused.area.centre());
+        camera.zoomed(factor, anchor).showing(focused.area)
+    });
+}

@@ -1,0 +1,362 @@
+//! What the Topology view reads from a drawn fabric, against hand arithmetic.
+
+use closplan_core::design::Failure;
+use closplan_core::flow::replay_links;
+use closplan_core::pipeline::Analysis;
+use closplan_core::pipeline::measure::CageUse;
+use closplan_core::pipeline::wire::DeviceId;
+use closplan_core::presentation::canvas::Point;
+use closplan_core::presentation::inspection::{
+    BoxKey, Details, DrawnFabric, FabricPicture, LineKey, LineState, Reach, Selected,
+    ShortestPaths, ZoneKind, describe_selection, find_devices, line_loads, played_scenario,
+    shortest_paths,
+};
+use closplan_core::presentation::topology::{DrawingOptions, FabricTopology, TopologyDrawing};
+
+use super::*;
+
+/// A design's only fabric, drawn.
+struct Drawn {
+    project: Project,
+    analysis: Analysis,
+    drawing: TopologyDrawing,
+}
+
+impl Drawn {
+    /// Draws a design with a box for each device.
+    fn in_full(project: Project) -> Self {
+        let mut drawn = Self::folded(project);
+        let devices = drawn.drawing.boxes.iter().flat_map(|shown| &shown.devices);
+        drawn.drawing = draw(
+            &drawn.project,
+            &drawn.analysis,
+            1e3,
+            devices.copied().collect(),
+        );
+        drawn
+    }
+
+    /// Draws a design with as few boxes as it can have.
+    fn folded(project: Project) -> Self {
+        validate(&project).unwrap();
+        let analysis = analyse(&project);
+        let drawing = draw(&project, &analysis, 1.0, Vec::new());
+
+        Self {
+            project,
+            analysis,
+            drawing,
+        }
+    }
+
+    fn with<'a>(&'a self, failures: &'a [Failure]) -> DrawnFabric<'a> {
+        let design = self.project.design();
+        DrawnFabric::new(
+            design,
+            &self.analysis,
+            design.fabrics[0].id,
+            &self.drawing,
+            failures,
+        )
+    }
+
+    /// Returns a switch of a tier, or with `None` a server.
+    fn key(&self, tier: Option<Tier>, ordinal: u32) -> BoxKey {
+        let mut groups = self.project.design().groups.iter();
+        let group = groups.position(|group| group.tier() == tier).unwrap();
+
+        BoxKey {
+            device: DeviceId::new(group, ordinal),
+            is_host: tier.is_none(),
+        }
+    }
+
+    fn server(&self, ordinal: u32) -> BoxKey {
+        self.key(None, ordinal)
+    }
+
+    fn leaf(&self, ordinal: u32) -> BoxKey {
+        self.key(Some(Tier::Leaf), ordinal)
+    }
+
+    fn spine(&self, ordinal: u32) -> BoxKey {
+        self.key(Some(Tier::Spine), ordinal)
+    }
+
+    fn paths(&self, from: BoxKey, to: BoxKey, failures: &[Failure]) -> ShortestPaths {
+        shortest_paths(&self.with(failures), from.device, to.device)
+    }
+
+    fn details(&self, selected: Selected, failures: &[Failure]) -> Details {
+        describe_selection(&self.with(failures), selected).unwrap()
+    }
+
+    fn failure_of(&self, key: BoxKey) -> Failure {
+        self.details(Selected::Box(key), &[]).failure.unwrap()
+    }
+
+    /// Returns the index of the line between two boxes.
+    fn line(&self, lower: BoxKey, upper: BoxKey) -> usize {
+        let ends = [lower, upper].map(|key| key.find(&self.drawing).unwrap());
+        let mut lines = self.drawing.lines.iter();
+        lines
+            .position(|line| [line.lower, line.upper] == ends)
+            .unwrap()
+    }
+
+    /// Runs a scenario, and returns each line's load at each moment.
+    fn loads(&self, scenario: Value) -> Vec<Vec<u8>> {
+        let scenario = read_json("scenario", &scenario.to_string()).unwrap();
+        let links = replay_links(&self.project, &self.analysis, &scenario, &mut |_| {}).unwrap();
+
+        let moments = line_loads(&links, &self.drawing).into_iter();
+        moments.map(|moment| moment.percents).collect()
+    }
+}
+
+fn draw(
+    project: &Project,
+    analysis: &Analysis,
+    width: f64,
+    revealed: Vec<DeviceId>,
+) -> TopologyDrawing {
+    let design = project.design();
+    FabricTopology::new(design, &analysis.map, design.fabrics[0].id).draw(&DrawingOptions {
+        size: Point::new(width, 600.0),
+        opened: Vec::new(),
+        revealed,
+    })
+}
+
+/// 64 servers of 8 GPUs make two units of 8 leaves, and each leaf has 4 links to each of 8 spines.
+fn on_rails() -> Project {
+    let settings = json!({"attach": "rail", "spines": 8, "layout": "conventions"});
+    compute("generic-gpu-8x400g", 64, "generic-64x400g", settings)
+}
+
+fn fact<'a>(details: &'a Details, name: &str) -> &'a str {
+    let (_, value) = details
+        .facts
+        .iter()
+        .find(|(listed, _)| listed == name)
+        .unwrap();
+    value
+}
+
+#[test]
+fn paths_count_every_rail_spine_and_parallel_link() {
+    let drawn = Drawn::folded(on_rails());
+    let count_and_length = |from, to| {
+        let paths = drawn.paths(from, to, &[]);
+        (
+            paths.count,
+            paths.length,
+            paths.switch_count,
+            paths.links.len(),
+        )
+    };
+
+    // Within a unit there is one path on each rail.
+    assert_eq!(
+        count_and_length(drawn.server(0), drawn.server(1)),
+        (8, 2, 8, 16)
+    );
+
+    // Between leaves, 8 spines each have 4 links up and 4 down.
+    assert_eq!(
+        count_and_length(drawn.leaf(0), drawn.leaf(9)),
+        (8 * 4 * 4, 2, 8, 64)
+    );
+
+    // Between units, any of 8 leaves leads to any of 8 others.
+    assert_eq!(
+        count_and_length(drawn.server(0), drawn.server(63)),
+        (8 * 8 * 128, 4, 24, 16 + 16 * 32)
+    );
+}
+
+#[test]
+fn paths_leave_out_what_has_failed() {
+    let drawn = Drawn::in_full(two_leaves());
+    let [near, far] = [drawn.server(0), drawn.server(4)];
+    assert_eq!(drawn.paths(near, far, &[]).count, 4);
+
+    let line = LineKey::of(&drawn.drawing, drawn.line(drawn.leaf(1), drawn.spine(1)));
+    let link = drawn.details(Selected::Line(line), &[]).failure.unwrap();
+    let failures = [drawn.failure_of(drawn.spine(0)), link];
+    assert_eq!(drawn.paths(near, far, &failures).count, 2);
+
+    // The spine takes two lines with it, and the link one more.
+    let picture = FabricPicture::of(&drawn.with(&failures));
+    let down_lines = picture
+        .line_states
+        .iter()
+        .filter(|state| **state == LineState::Down);
+    assert_eq!(down_lines.count(), 3);
+    assert_eq!(picture.down_counts.iter().sum::<u32>(), 1);
+
+    let details = drawn.details(Selected::Line(line), &failures);
+    assert_eq!(
+        (details.failure, details.causes),
+        (None, failures[1..].to_vec())
+    );
+
+    let leaf = [drawn.failure_of(drawn.leaf(1))];
+    assert_eq!(drawn.paths(near, far, &leaf).reach, Reach::Nothing);
+}
+
+#[test]
+fn without_spines_rails_meet_only_in_a_scale_up_domain() {
+    let drawn = Drawn::in_full(on_rails());
+    let spines: Vec<Failure> = (0..8)
+        .map(|spine| drawn.failure_of(drawn.spine(spine)))
+        .collect();
+
+    // Each of the unit's 32 servers joins its first two rails, and nothing joins the units.
+    let between_rails = drawn.paths(drawn.leaf(0), drawn.leaf(1), &spines);
+    assert_eq!(
+        (between_rails.reach, between_rails.count),
+        (Reach::ScaleUp, 32)
+    );
+
+    let between_units = drawn.paths(drawn.server(0), drawn.server(63), &spines);
+    assert_eq!(between_units.reach, Reach::Nothing);
+}
+
+#[test]
+fn a_faceplate_tells_used_from_reserved_and_free_ports() {
+    // One leaf of 64 ports has 20 servers now, and holds ports for 10 more.
+    let settings = json!({"attach": "block", "spine": null});
+    let mut project = compute("generic-gpu-1x400g", 20, "generic-64x400g", settings);
+    group(&mut project.options[0], "generic-gpu-1x400g").planned = Some(30);
+    let drawn = Drawn::in_full(project);
+
+    let details = drawn.details(Selected::Box(drawn.leaf(0)), &[]);
+    assert_eq!(fact(&details, "Downlinks"), "20 × 400G");
+    assert_eq!(fact(&details, "Used ports"), "20 of 64");
+    assert_eq!(fact(&details, "Reserved for growth"), "10 of 64");
+    assert_eq!(fact(&details, "Free ports"), "34 of 64");
+
+    let picture = FabricPicture::of(&drawn.with(&[]));
+    let face = picture.faces[drawn.leaf(0).find(&drawn.drawing).unwrap()].clone();
+    let ports = face.unwrap().ports;
+    assert_eq!(
+        ports
+            .iter()
+            .filter(|port| **port == CageUse::Reserved)
+            .count(),
+        10
+    );
+}
+
+#[test]
+fn a_line_has_the_load_of_its_busiest_link() {
+    // Two flows share spine 3 at half speed, until the shorter ends and the other takes all.
+    let flows = json!([
+        {"from": 0, "to": 4, "bytes": 1e9, "via": 3},
+        {"from": 1, "to": 5, "bytes": 3e9, "via": 3}
+    ]);
+    let scenario = json!({"traffic": [{"kind": "flows", "flows": flows}]});
+
+    let drawn = Drawn::in_full(two_leaves());
+    let lines = [
+        drawn.line(drawn.server(0), drawn.leaf(0)),
+        drawn.line(drawn.server(5), drawn.leaf(1)),
+        drawn.line(drawn.server(2), drawn.leaf(0)),
+        drawn.line(drawn.leaf(1), drawn.spine(3)),
+        drawn.line(drawn.leaf(0), drawn.spine(0)),
+    ];
+    let loads = drawn.loads(scenario.clone());
+    assert_eq!(lines.map(|line| loads[0][line]), [50, 50, 0, 100, 0]);
+    assert_eq!(
+        lines.map(|line| loads[loads.len() - 1][line]),
+        [0, 100, 0, 100, 0]
+    );
+
+    // Folded, one line stands for all eight host links, of which four are idle.
+    let folded = Drawn::folded(two_leaves());
+    let host_line = folded.line(folded.server(0), folded.leaf(0));
+    assert_eq!(folded.drawing.lines[host_line].links.link_count(), 8);
+    assert_eq!(folded.loads(scenario)[0][host_line], 50);
+}
+
+#[test]
+fn a_sprayed_load_moves_off_a_failed_spine() {
+    let drawn = Drawn::in_full(two_leaves());
+    let uplinks = [0, 1, 2, 3].map(|spine| drawn.line(drawn.leaf(0), drawn.spine(spine)));
+    let uplink_loads = |failures: &[Failure]| {
+        let traffic = [flows(&[(0, 4)])];
+        let loads =
+            drawn.loads(json!({"traffic": traffic, "routing": "spray", "failures": failures}));
+        uplinks.map(|line| loads[0][line])
+    };
+
+    assert_eq!(uplink_loads(&[]), [25, 25, 25, 25]);
+    assert_eq!(
+        uplink_loads(&[drawn.failure_of(drawn.spine(1))]),
+        [33, 0, 33, 33]
+    );
+}
+
+#[test]
+fn the_training_step_plays_until_the_user_sets_up_traffic() {
+    let mut project = example();
+    let analysis = analyse(&project);
+    let spine = Failure::of_device(project.design().groups[1].id, 0);
+
+    // A failure alone saves a scenario, but sets up no traffic.
+    let mut scenario = project.scenario();
+    scenario.failures.push(spine);
+    project.scenarios = vec![scenario.clone()];
+    let played = played_scenario(&project, &analysis);
+    assert!(played.traffic[0].step.is_some());
+    assert_eq!(played.failures, scenario.failures);
+
+    project.scenarios[0].traffic.pop();
+    assert_eq!(played_scenario(&project, &analysis), project.scenarios[0]);
+}
+
+#[test]
+fn tenants_take_the_servers_in_order_and_share_a_leaf() {
+    let mut project = two_leaves();
+    let tenant = |name: &str, servers| Tenant {
+        name: name.to_owned(),
+        servers,
+        bytes_per_second: None,
+    };
+    project.options[0].fabrics[0].overlay = Some(EvpnOverlay {
+        tenants: vec![tenant("Red", 3), tenant("Blue", 3)],
+    });
+
+    let drawn = Drawn::in_full(project);
+    let picture = FabricPicture::of(&drawn.with(&[]));
+    let zoning = picture.zoning(ZoneKind::Tenant).unwrap();
+    let zones = |key: BoxKey| zoning.zones_by_box[key.find(&drawn.drawing).unwrap()].clone();
+
+    assert_eq!(
+        [2, 3, 5, 6].map(|server| zones(drawn.server(server))),
+        [[0], [1], [1], [2]]
+    );
+    assert_eq!(
+        [zones(drawn.leaf(0)), zones(drawn.leaf(1))],
+        [[0, 1], [1, 2]]
+    );
+    assert!(zones(drawn.spine(0)).is_empty());
+}
+
+#[test]
+fn a_search_finds_a_host_on_the_shown_fabric_and_a_switch_on_its_own() {
+    let project = example();
+    let design = project.design();
+    let analysis = analyse(&project);
+    let [compute, storage] = [0, 1].map(|index| design.fabrics[index].id);
+    let fabrics = |text: &str, shown| {
+        let found = find_devices(design, &analysis.map, text, shown);
+        found.iter().map(|device| device.fabric).collect::<Vec<_>>()
+    };
+
+    assert_eq!(fabrics("064", storage), [storage]);
+    assert_eq!(fabrics("064", compute), [compute]);
+    assert_eq!(fabrics("compute spine 001", storage), [compute]);
+    assert_eq!(fabrics("065", compute), []);
+}
