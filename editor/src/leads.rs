@@ -107,10 +107,10 @@ pub fn racks_lead(summary: &DesignSummary, plan: &FloorPlan) -> Lead {
     let highest_watts = Watts(rack_watts.fold(0.0, f64::max));
 
     let figures = vec![
-        LeadFigure::new("Racks now", format_thousands(footprint.racks)),
+        LeadFigure::new("Racks installed now", format_thousands(footprint.racks)),
         power_figure("Maximum power", footprint.maximum),
         power_figure("Typical power", footprint.typical),
-        LeadFigure::new("Most in one rack", highest_watts.to_string()),
+        LeadFigure::new("Highest rack power", highest_watts.to_string()),
     ];
     Lead { sentence, figures }
 }
@@ -131,7 +131,7 @@ pub fn storage_figures(report: &StorageReport) -> Vec<LeadFigure> {
 
     // With several groups, the narrowest stage may carry only one group's share.
     if report.groups.len() == 1 {
-        for (direction, label) in ["Reads, at most", "Writes, at most"]
+        for (direction, label) in ["Peak read bandwidth", "Peak write bandwidth"]
             .into_iter()
             .enumerate()
         {

@@ -30,7 +30,7 @@ pub fn failures(explorer: Explorer) -> AnyView {
 
     view! {
         <section class="outages" aria-label="Failures" hidden=move || failures.read().is_empty()>
-            <h3>"What the failures cost"</h3>
+            <h3>"Impact of the failures"</h3>
             <div role="status">{move || cost(explorer)}</div>
             <ul>{rows}</ul>
             <div class="buttons">

@@ -103,10 +103,10 @@ fn view_buttons(explorer: Explorer) -> AnyView {
     view! {
         <div class="zoom">
             <button type="button" hidden=move || opening_count.get() < 2 on:click=fold_all>
-                "Fold all"
+                "Collapse all"
             </button>
             <button type="button" hidden=move || opening_count.get() == 0 data-repeats on:click=fold>
-                "Fold"
+                "Collapse"
             </button>
             <button type="button" aria-label="Zoom out" data-repeats on:click=zoom_out>"−"</button>
             <button type="button" aria-label="Zoom in" data-repeats on:click=zoom_in>"+"</button>

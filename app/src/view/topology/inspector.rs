@@ -166,7 +166,7 @@ fn busiest_link(explorer: Explorer, details: &Details) -> Option<(String, String
     } else {
         format!("{}%", explorer.loads.get()?.peak_percent(&details.lines)?)
     };
-    Some(("Busiest link, at its peak".to_owned(), value))
+    Some(("Peak link load".to_owned(), value))
 }
 
 /// Returns the index of the selected box, if just one is selected.
