@@ -3,7 +3,7 @@
 use closplan_core::design::finding::FindingSubject;
 use closplan_core::design::{Edit, Failure, GroupId, Project, apply};
 use closplan_core::pipeline::with_follow_up;
-use closplan_core::presentation::canvas::{CARD_SIZE, Point, Viewport};
+use closplan_core::presentation::canvas::{Point, Viewport};
 use closplan_core::wizard::{add_group, offers_between, offers_for_new_group, why_no_offers};
 use closplan_editor::follow_up::describe_follow_up;
 use closplan_editor::forms::customise;
@@ -20,8 +20,8 @@ use crate::state::{AppState, OfferMenu, Tab, ViewportMode};
 const ZOOM_FACTOR: f64 = 1.25;
 
 impl AppState {
-    /// Adds a group of a model, and offers to wire it. Its card is centred on `centre`, or else
-    /// goes where the layout puts it.
+    /// Adds a group of a model, and offers to wire it. Its card goes to the free place nearest to
+    /// `centre`, or else where the layout puts it.
     pub fn add(self, model: &str, centre: Option<Point>) {
         let mut project = Project::clone(&self.project.get());
         let mut edits = Vec::new();
@@ -37,7 +37,10 @@ impl AppState {
         if let Some(centre) = centre {
             // The other cards are pinned, so that the layout does not move them around the new one.
             edits.push(self.layout.read().pin_positions());
-            edits.push(Edit::Move(group, (centre - CARD_SIZE * 0.5).snapped()));
+            edits.push(Edit::Move(
+                group,
+                self.layout.read().position_for_drop(centre),
+            ));
         }
         if !self.edit(&Edit::Batch(edits)) {
             return;

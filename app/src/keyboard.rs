@@ -187,7 +187,12 @@ impl AppState {
             // To look one way, the drawing moves the other way.
             self.move_viewport(|viewport| viewport.panned(direction * -PAN_STEP));
         } else {
-            self.move_cards(selection.groups(), direction * MOVE_STEP);
+            let groups = selection.groups();
+            let offset = self
+                .layout
+                .read()
+                .offset_for_step(groups, direction * MOVE_STEP);
+            self.move_cards(groups, offset);
         }
     }
 }

@@ -10,6 +10,7 @@
 //! - `opening` and `autosave` move projects out of and into the `store`, which mirrors the
 //!   `database` and journals to `web_storage`. `save_state` says how far saving has come, and
 //!   `persistence` asks the browser to keep what is saved.
+//! - `welcome` greets a first visit, and leads the tour.
 //! - `exports` writes files, with `png` for pictures. It sends a `file_request` to the second
 //!   program, `files`, which holds the large readers and writers, and the long studies.
 //! - `results` and `long_job` ask the workers for figures over a `channel`. `serve` and
@@ -48,6 +49,7 @@ mod topology_signals;
 mod typing;
 mod view;
 mod web_storage;
+mod welcome;
 
 fn main() {
     // A worker has no window.

@@ -10,7 +10,7 @@ use leptos::prelude::*;
 
 use crate::browser::{forget_link, is_phone};
 use crate::save_state::{OPEN_IN_THIS_TAB, SaveStatus};
-use crate::state::{AppState, Tab};
+use crate::state::{AppState, Tab, Welcome};
 use crate::store::BrowserStore;
 use crate::web_storage::WebStorage;
 
@@ -29,6 +29,9 @@ impl AppState {
         }
         if let Some(link) = link {
             self.follow_link(link);
+
+            // Someone who was sent a design came to see it, even if its link is broken.
+            self.welcome.set(Welcome::Hidden);
         }
 
         // Pasting a link into the address bar changes the fragment without a reload.
@@ -77,6 +80,7 @@ impl AppState {
         self.saving.typing.commit();
 
         self.replace_project(project);
+        self.welcome.set(Welcome::Hidden);
         self.saving.author_checksums.set(None);
         self.saving.set_slot(slot, resting_status);
         self.prepare_rescue();
@@ -103,8 +107,16 @@ impl AppState {
         }
     }
 
+    /// Opens the template that the address names, or else the example with a greeting.
     fn open_example(self) {
-        self.open(example::project(), None, SaveStatus::Example);
+        let query = window().location().search().unwrap_or_default();
+
+        if let Some(template) = example::named_in_query(&query) {
+            self.open(template, None, SaveStatus::Example);
+        } else {
+            self.open(example::project(), None, SaveStatus::Example);
+            self.greet();
+        }
     }
 
     /// Opens a link's design, or says why the link cannot be read.

@@ -8,6 +8,7 @@ use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::Element;
 
+use crate::browser::is_phone;
 use crate::state::AppState;
 
 const LEFT_BUTTON: i16 = 0;
@@ -97,9 +98,14 @@ impl AppState {
         let pointer = event.pointer_id();
         let position = self.position_in_frame(event);
         let has_modifier = event.shift_key() || event.meta_key() || event.ctrl_key();
+        let mut pressed = Gesture::press(pointer, target, position, has_modifier);
+        if is_phone() && event.pointer_type() != "mouse" {
+            pressed = pressed.on_scrolling_page();
+        }
+
         self.gesture.update(|gesture| match gesture {
             Some(gesture) if !event.is_primary() => gesture.add_finger(pointer, position),
-            _ => *gesture = Some(Gesture::press(pointer, target, position, has_modifier)),
+            _ => *gesture = Some(pressed),
         });
     }
 

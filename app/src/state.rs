@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use closplan_core::design::{GroupId, Prices, Project};
-use closplan_core::presentation::canvas::{CanvasScene, Layout, Rect, Viewport};
+use closplan_core::presentation::canvas::{CanvasScene, Layout, Lettering, Rect, Screen, Viewport};
 use closplan_core::wizard::WiringOffer;
 use closplan_editor::Gesture;
 use closplan_editor::history::UndoHistory;
@@ -24,9 +24,6 @@ use crate::web_storage::WebStorage;
 
 /// The key in session storage that is present while this tab presents, so that a reload goes on.
 pub const PRESENTING_IN_THIS_TAB: &str = "closplan.presenting";
-
-/// A narrower canvas has no bottleneck badges, which would shrink its cards past reading.
-const MIN_PIXELS_FOR_BADGES: f64 = 480.0;
 
 /// A view that the top bar can switch to.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -70,12 +67,22 @@ pub struct OfferMenu {
 /// How the canvas's pan and zoom respond to changes in the design.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ViewportMode {
-    /// The viewport fits the design, and changes to `Follow` once the figures have arrived.
+    /// The viewport fits the design, and then changes to `Follow`.
     Fit,
     /// The viewport fits the design again if the design grows out of view.
     Follow,
     /// The viewport stays where the user put it.
     Free,
+}
+
+/// How far a first visit has come.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Welcome {
+    Hidden,
+    /// The line of orientation is shown.
+    Greeting,
+    /// The tour is at the stop with this index.
+    Tour(usize),
 }
 
 /// Handles on all of the page's signals. It is cheap to copy, and every view takes it by value.
@@ -118,6 +125,7 @@ pub struct AppState {
     pub toast: RwSignal<Option<String>>,
     /// A message that stays until it is dismissed.
     pub banner: RwSignal<Option<String>>,
+    pub welcome: RwSignal<Welcome>,
 
     pub offer_menu: RwSignal<Option<OfferMenu>>,
     /// The press or drag that is under way.
@@ -126,6 +134,8 @@ pub struct AppState {
     pub viewport_mode: RwSignal<ViewportMode>,
     /// The canvas's place in the window, in pixels.
     pub canvas_frame: RwSignal<Rect>,
+    /// The size of the canvas's text, which follows the zoom in steps.
+    pub lettering: Memo<Lettering>,
     /// The cards' positions, without any drag that is under way.
     pub layout: Memo<Layout>,
     /// Everything that the canvas draws.
@@ -156,6 +166,7 @@ impl AppState {
 
         let gesture = RwSignal::<Option<Gesture>>::new(None);
         let viewport = RwSignal::new(Viewport::default());
+        let lettering = Memo::new(move |_| Lettering::at_zoom(viewport.get().zoom));
         let canvas_frame = RwSignal::<Rect>::default();
         let layout = Memo::new(move |_| Layout::of(project.read().design()));
         let scene_inputs = SceneInputs {
@@ -165,6 +176,7 @@ impl AppState {
             gesture,
             viewport,
             canvas_frame,
+            lettering,
             layout,
         };
 
@@ -189,11 +201,13 @@ impl AppState {
             dropped: RwSignal::new_local(None),
             toast: RwSignal::new(None),
             banner,
+            welcome: RwSignal::new(Welcome::Hidden),
             offer_menu: RwSignal::new(None),
             gesture,
             viewport,
             viewport_mode: RwSignal::new(ViewportMode::Fit),
             canvas_frame,
+            lettering,
             layout,
             scene: derive_scene(scene_inputs),
         }
@@ -305,21 +319,21 @@ struct SceneInputs {
     gesture: RwSignal<Option<Gesture>>,
     viewport: RwSignal<Viewport>,
     canvas_frame: RwSignal<Rect>,
+    lettering: Memo<Lettering>,
     layout: Memo<Layout>,
 }
 
 /// Derives the canvas's scene, in which dragged cards follow the pointer.
 fn derive_scene(inputs: SceneInputs) -> Memo<CanvasScene> {
-    // These are memos so that a pan or a small resize does not rebuild the scene.
+    // These are memos so that a pan or a small change of zoom does not rebuild the scene.
     let dragged_cards = Memo::new(move |_| {
         let gesture = inputs.gesture.read();
         let gesture = gesture.as_ref()?;
         gesture.dragged_cards(&inputs.selection.read(), inputs.viewport.get())
     });
-    let is_narrow = Memo::new(move |_| {
-        // The width is zero until the canvas has been measured.
-        let width = inputs.canvas_frame.read().size.x;
-        (1.0..MIN_PIXELS_FOR_BADGES).contains(&width)
+    let screen = Memo::new(move |_| Screen {
+        lettering: inputs.lettering.get(),
+        frame_size: inputs.canvas_frame.read().size,
     });
 
     Memo::new(move |_| {
@@ -328,18 +342,13 @@ fn derive_scene(inputs: SceneInputs) -> Memo<CanvasScene> {
             layout.shift(&groups, offset);
         }
 
-        let bottlenecks = if is_narrow.get() {
-            Vec::new()
-        } else {
-            inputs.results.bottlenecks()
-        };
-
-        CanvasScene::new(
+        CanvasScene::for_screen(
             &inputs.project.read(),
             &inputs.results.summary.read(),
-            &bottlenecks,
+            &inputs.results.bottlenecks(),
             &layout,
             inputs.selection.read().subject(),
+            Some(screen.get()),
         )
     })
 }

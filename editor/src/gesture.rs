@@ -36,6 +36,9 @@ pub struct Gesture {
     has_moved: bool,
     /// A second finger, which turns the gesture into a pinch.
     second_finger: Option<Finger>,
+    /// Whether it is a finger on a page that scrolls. Its tap acts as a click does, but its swipe
+    /// only pans sideways, and leaves up and down to the page.
+    is_on_scrolling_page: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -77,6 +80,15 @@ impl Gesture {
             position,
             has_moved: false,
             second_finger: None,
+            is_on_scrolling_page: false,
+        }
+    }
+
+    /// Makes this the gesture of a finger on a phone, where a swipe must never edit.
+    pub fn on_scrolling_page(self) -> Self {
+        Self {
+            is_on_scrolling_page: true,
+            ..self
         }
     }
 
@@ -125,6 +137,13 @@ impl Gesture {
             return pinched(viewport, before, after);
         }
 
+        if self.is_on_scrolling_page {
+            if !self.has_moved || matches!(self.target, GestureTarget::Palette(_)) {
+                return viewport;
+            }
+            return viewport.panned(Point::new(self.position.x - old_position.x, 0.0));
+        }
+
         // With Shift, a drag on the background draws a selection rectangle and does not pan.
         if self.target == GestureTarget::Background && !self.adds_to_selection {
             return viewport.panned(self.position - old_position);
@@ -135,7 +154,9 @@ impl Gesture {
     /// Returns the id of the model that is being dragged from the palette, and its screen position.
     pub fn dragged_model(&self) -> Option<(&str, Point)> {
         match &self.target {
-            GestureTarget::Palette(model_id) if self.has_moved => Some((model_id, self.position)),
+            GestureTarget::Palette(model_id) if self.is_dragging() => {
+                Some((model_id, self.position))
+            }
             _ => None,
         }
     }
@@ -149,7 +170,7 @@ impl Gesture {
         viewport: Viewport,
     ) -> Option<(Vec<GroupId>, Point)> {
         let dragged_id = match self.target {
-            GestureTarget::Card(id) if self.has_moved => id,
+            GestureTarget::Card(id) if self.is_dragging() => id,
             _ => return None,
         };
 
@@ -165,7 +186,7 @@ impl Gesture {
     /// Returns the group that a line is being drawn from, and the line's two ends on the canvas.
     pub fn dragged_wire(&self, viewport: Viewport) -> Option<(GroupId, Point, Point)> {
         let source_id = match self.target {
-            GestureTarget::Handle(id) if self.has_moved => id,
+            GestureTarget::Handle(id) if self.is_dragging() => id,
             _ => return None,
         };
 
@@ -176,8 +197,9 @@ impl Gesture {
 
     /// Returns the selection rectangle on the canvas, if one is being drawn.
     pub fn marquee(&self, viewport: Viewport) -> Option<Rect> {
-        let is_marquee =
-            self.target == GestureTarget::Background && self.adds_to_selection && self.has_moved;
+        let is_marquee = self.target == GestureTarget::Background
+            && self.adds_to_selection
+            && self.is_dragging();
         if !is_marquee {
             return None;
         }
@@ -198,7 +220,11 @@ impl Gesture {
         if !self.has_moved {
             return self.click_outcome(selection);
         }
+        if self.is_on_scrolling_page {
+            return GestureOutcome::Nothing;
+        }
         if let Some((groups, offset)) = self.dragged_cards(selection, viewport) {
+            let offset = layout.offset_for_drag(&groups, offset);
             return GestureOutcome::Move(groups, offset);
         }
         if let Some(area) = self.marquee(viewport) {
@@ -220,6 +246,11 @@ impl Gesture {
             },
             _ => GestureOutcome::Nothing,
         }
+    }
+
+    /// Whether the pointer is taking its target along.
+    fn is_dragging(&self) -> bool {
+        self.has_moved && !self.is_on_scrolling_page
     }
 
     /// Returns the outcome of a gesture whose pointer did not move.

@@ -2,20 +2,25 @@
 
 use std::borrow::Cow;
 
+use closplan_core::base::sort;
 use closplan_core::catalog::{Catalog, DeviceKind, Model};
 use closplan_core::design::disambiguated_model_name;
 
 /// The generic server and switch that are listed unless the search names another shape.
 const DEFAULT_GENERIC_IDS: [&str; 2] = ["generic-gpu-8x400g", "generic-64x400g"];
-const SECTION_TITLES: [&str; 3] = [SERVERS, STORAGE_NODES, SWITCHES];
+const SECTION_TITLES: [&str; 3] = [SERVERS, STORAGE, SWITCHES];
 const SERVERS: &str = "Servers";
-const STORAGE_NODES: &str = "Storage nodes";
+const STORAGE: &str = "Storage";
 const SWITCHES: &str = "Switches";
+
+/// The heading that custom models stand under, in place of their vendors.
+const OWN_MODELS: &str = "Your models";
 
 /// A heading of the palette with the models under it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct PaletteSection {
     pub title: &'static str,
+    /// Its models, with those of each vendor together.
     pub items: Vec<PaletteItem>,
 }
 
@@ -27,6 +32,8 @@ pub struct PaletteItem {
     /// The short name that the list shows.
     pub name: String,
     pub full_name: String,
+    /// The heading that it stands under in its section.
+    pub vendor: String,
     /// A summary of the model's specification.
     pub detail: String,
     pub kind: DeviceKind,
@@ -65,16 +72,20 @@ pub fn sections(custom_models: &[Model], search: &str) -> Vec<PaletteSection> {
             continue;
         }
         let sold = model.as_sold();
+        let is_custom = custom_models.iter().any(|custom| custom.id == model.id);
+        let vendor = if is_custom { OWN_MODELS } else { &sold.vendor };
         let item = PaletteItem {
             id: model.id.clone(),
             name: disambiguated_model_name(model, sold.short_name()),
             full_name: sold.full_name(),
+            vendor: vendor.to_owned(),
             detail: catalog.spec_summary(model),
             kind: model.kind,
-            is_custom: custom_models.iter().any(|custom| custom.id == model.id),
+            is_custom,
         };
         let has_shape = shaped_models.iter().any(|shaped| shaped.id == model.id);
-        if has_shape || item.matches(&search, &search_terms(model)) {
+        let terms = search_terms(model) + &nic_terms(catalog, model, &search);
+        if has_shape || item.matches(&search, &terms) {
             matching_items.push(item);
         }
     }
@@ -127,6 +138,29 @@ fn search_terms(model: &Model) -> String {
     terms.join(" ")
 }
 
+/// Returns the vendors and the names of those of a model's NICs that a lower-case search names. The
+/// other NICs are left out, so that a vendor alone does not find every server with its NICs.
+fn nic_terms(catalog: Catalog, model: &Model, search: &str) -> String {
+    let in_slots = model.slots.iter().map(|slot| &slot.nic);
+    let built_in = model.ports.iter().filter_map(|bank| bank.nic.as_ref());
+
+    let mut terms = String::new();
+    for nic in in_slots.chain(built_in).filter_map(|id| catalog.nic(id)) {
+        // After the comma, a NIC's name lists its ports.
+        let name = nic.name.split(',').next().unwrap_or_default();
+        let name = name.to_lowercase();
+        let spellings = format!("{name} {}", name.replace('-', ""));
+
+        if search
+            .split_whitespace()
+            .any(|word| spellings.contains(word))
+        {
+            terms += &format!(" {} {spellings}", nic.vendor);
+        }
+    }
+    terms
+}
+
 /// Returns the ids that a generic server and a generic switch have if the search is a shape.
 fn generic_ids_for_shape(search: &str) -> [String; 2] {
     // What is left is the shape alone, so `generic gpu 8x400g` gives `8x400`.
@@ -137,17 +171,28 @@ fn generic_ids_for_shape(search: &str) -> [String; 2] {
     [format!("generic-gpu-{shape}g"), format!("generic-{shape}g")]
 }
 
-/// Sorts items under the headings of their kinds, and leaves out headings that have none.
+/// Sorts items under the headings of their kinds, and leaves out headings that have none. Under each,
+/// the user's own models come first, and then the vendors in the catalog's order.
 fn group_into_sections(items: &[PaletteItem]) -> Vec<PaletteSection> {
     let mut sections = Vec::new();
     for title in SECTION_TITLES {
-        let items: Vec<PaletteItem> = items
+        let mut shelf: Vec<PaletteItem> = items
             .iter()
             .filter(|item| section_title(item.kind) == title)
             .cloned()
             .collect();
-        if !items.is_empty() {
-            sections.push(PaletteSection { title, items });
+
+        let vendors: Vec<String> = shelf.iter().map(|item| item.vendor.clone()).collect();
+        sort::by_cached_key(&mut shelf, |item| {
+            let first_of_vendor = vendors.iter().position(|vendor| *vendor == item.vendor);
+            (!item.is_custom, first_of_vendor)
+        });
+
+        if !shelf.is_empty() {
+            sections.push(PaletteSection {
+                title,
+                items: shelf,
+            });
         }
     }
     sections
@@ -159,7 +204,7 @@ fn section_title(kind: DeviceKind) -> &'static str {
         | DeviceKind::CpuServer
         | DeviceKind::Appliance
         | DeviceKind::RackPart => SERVERS,
-        DeviceKind::Storage => STORAGE_NODES,
+        DeviceKind::Storage => STORAGE,
         DeviceKind::Switch => SWITCHES,
     }
 }

@@ -88,7 +88,25 @@ test("a dotted name explains itself when it is tapped", async ({ planner, page }
   await expect(page.locator(".toast")).toBeInViewport({ ratio: 1 });
 });
 
-test("the cards have the canvas's width to themselves", async ({ planner, page }) => {
-  await expect(page.locator(".badge")).toHaveCount(0);
-  await expect.poll(async () => (await planner.card("GPU servers").boundingBox()).width).toBeGreaterThan(WIDTH / 3.5);
+test("the cards have the canvas's width to themselves, and a swipe on one scrolls the page", async ({ planner, page, context }) => {
+  const card = planner.card("GPU servers");
+  await expect.poll(async () => (await card.boundingBox()).width).toBeGreaterThan(WIDTH / 3.5);
+
+  const protocol = await context.newCDPSession(page);
+  const swipe = async (right, down) => {
+    await card.scrollIntoViewIfNeeded();
+    const { x, y } = await centre(card);
+    for (let step = 0; step <= 8; step += 1) {
+      const touchPoints = [{ x: x + (right * step) / 8, y: y + (down * step) / 8 }];
+      await protocol.send("Input.dispatchTouchEvent", { type: step === 0 ? "touchStart" : "touchMove", touchPoints });
+    }
+    await protocol.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+  };
+
+  const before = await centre(card);
+  await swipe(80, 0);
+  await expect.poll(async () => (await centre(card)).x).toBeGreaterThan(before.x + 40);
+  await swipe(0, -200);
+  await expect.poll(() => page.evaluate(() => scrollY)).toBeGreaterThan(100);
+  await expect(planner.status).toHaveText("Example");
 });

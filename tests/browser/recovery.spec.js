@@ -46,7 +46,7 @@ test("a worker that dies is reported, and starts again", async ({ planner, page 
 test("a worker that cannot be loaded still lets the design out", async ({ page }) => {
   const planner = new Planner(page);
   await page.route("**/worker.js", (route) => route.abort());
-  await page.goto("./");
+  await page.goto("./?example=h100-weka");
   await expect(page.getByRole("alert")).toContainText("The calculation stopped");
   expect(JSON.parse((await planner.exported("Design file")).text).name).toBe("512 H100 with WEKA");
   await page.unrouteAll();

@@ -1,7 +1,8 @@
 // Times the pipeline, edits and frames in the release bundle, and weighs its first download. It asserts no time.
 
-import { closplan, projectOf } from "./support/command.js";
+import { closplan, projectOf, template } from "./support/command.js";
 import { measureDownload } from "./support/download.js";
+import { DESIGNS_AT_THE_LIMITS, watchOpening } from "./support/limits.js";
 import { Planner, centre, expect, test } from "./support/planner.js";
 import { median, printTable } from "./support/timing.js";
 
@@ -127,6 +128,30 @@ test("edits and frames", async ({ page }) => {
     await expect(page.locator(".cables tbody tr").first()).toBeVisible();
     rates.push(`${await page.evaluate(frameRate, ["scroll", ".scroller", {}])} a second`);
     rows.push([gpus.toLocaleString("en"), `${edit} ms`, `${await median((run) => jobTimes[run])} ms`, `${await median((run) => modelled[run])} ms`, ...rates]);
+  }
+  printTable(rows);
+});
+
+test("links at the limits", async ({ browser }) => {
+  const rows = [["Link", "To the first frame", "Longest task, until the figures are shown"]];
+  const designs = { "The H100 template": template("h100-weka"), ...DESIGNS_AT_THE_LIMITS };
+
+  for (const [name, design] of Object.entries(designs)) {
+    const link = closplan(["link", "-"], design);
+    const longestTasks = [];
+    const firstFrame = await median(async () => {
+      const page = await browser.newPage({ serviceWorkers: "block" });
+      await page.addInitScript(watchOpening);
+      await page.goto(`./${link}`);
+      await expect(page.locator(".app:not(.stale)")).toBeVisible({ timeout: 300_000 });
+      await page.waitForFunction(() => globalThis.opening.firstFrame);
+
+      const opening = await page.evaluate(() => globalThis.opening);
+      await page.close();
+      longestTasks.push(opening.longestTask);
+      return opening.firstFrame;
+    });
+    rows.push([name, `${firstFrame} ms`, `${await median((run) => longestTasks[run])} ms`]);
   }
   printTable(rows);
 });

@@ -1,13 +1,12 @@
 //! The canvas: regions, wires and cards on one sheet, which pans and zooms.
 
-use closplan_core::presentation::canvas::{Point, Viewport};
+use closplan_core::presentation::canvas::{CardDetail, Point, Viewport, Wire};
 use closplan_editor::GestureTarget;
-use closplan_editor::worker_jobs::WorkerJob;
 use leptos::html::Div;
 use leptos::prelude::*;
 
 use super::canvas_items::{
-    bottleneck_badge, dragged_wire, fabric_region, marquee, wire_label, wire_line,
+    bottleneck_badge, crowd_of_lines, dragged_wire, fabric_region, marquee, wire_label, wire_line,
 };
 use super::card::card;
 use super::offer_menu::offer_menu;
@@ -62,12 +61,24 @@ fn sheet(state: AppState) -> AnyView {
         format!("translate({}px, {}px) scale({zoom})", offset.x, offset.y)
     };
 
+    let least_text = move || format!("{}px", state.lettering.get().font_size);
+    let detail = move || match state.lettering.get().detail {
+        CardDetail::Full => "full",
+        CardDetail::Brief => "brief",
+        CardDetail::Name => "name",
+        CardDetail::Shape => "shape",
+    };
+
     let regions = keyed(
         move || state.scene.read().regions.clone(),
         |region| region.id,
         move |region| fabric_region(state, region),
     );
-    let wires = move || state.scene.read().wires.clone();
+    let wires = move || -> Vec<Wire> {
+        let scene = state.scene.read();
+        let detailed = scene.wires.iter().filter(|wire| !wire.is_in_crowd);
+        detailed.cloned().collect()
+    };
     let lines = keyed(wires, |wire| wire.id, move |wire| wire_line(state, wire));
     let labels = keyed(wires, |wire| wire.id, move |wire| wire_label(state, wire));
     let cards = keyed(
@@ -82,9 +93,9 @@ fn sheet(state: AppState) -> AnyView {
     );
 
     view! {
-        <div class="sheet" style:transform=transform>
+        <div class="sheet" data-detail=detail style:transform=transform style=("--least-text", least_text)>
             {regions}
-            <svg class="lines" aria-hidden="true">{lines}{dragged_wire(state)}</svg>
+            <svg class="lines" aria-hidden="true">{move || crowd_of_lines(state)}{lines}{dragged_wire(state)}</svg>
             {cards}
             {labels}
             {move || marquee(state)}
@@ -96,7 +107,7 @@ fn sheet(state: AppState) -> AnyView {
 
 /// Fits the viewport to the design whenever the [`ViewportMode`] calls for it.
 fn keep_design_in_view(state: AppState) {
-    let scene_bounds = Memo::new(move |_| state.scene.read().bounds());
+    let scene_bounds = Memo::new(move |_| state.scene.read().outline());
 
     // Each run returns the frame's size, so that the next can tell whether it was resized.
     Effect::new(move |previous_frame_size: Option<Point>| {
@@ -125,8 +136,7 @@ fn keep_design_in_view(state: AppState) {
             };
             state.viewport.set(viewport);
 
-            // Labels come with the figures and change the bounds, so fitting goes on until then.
-            if mode == ViewportMode::Fit && state.results.is_fresh(WorkerJob::Summary) {
+            if mode == ViewportMode::Fit {
                 state.viewport_mode.set(ViewportMode::Follow);
             }
         }

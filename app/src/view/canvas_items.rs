@@ -4,11 +4,13 @@
 //! The buttons here stop `pointerdown`, so that pressing one does not begin a gesture on the
 //! canvas.
 
+use closplan_core::catalog::Role;
 use closplan_core::design::finding::Severity;
-use closplan_core::presentation::canvas::{BottleneckBadge, FabricRegion, Rect, Wire};
+use closplan_core::presentation::canvas::{
+    BottleneckBadge, FabricRegion, LabelForm, Rect, Wire, split_label,
+};
 use closplan_editor::selection::Selection;
 use closplan_editor::worker_jobs::WorkerJob;
-use leptos::ev::PointerEvent;
 use leptos::prelude::*;
 
 use super::findings::mark;
@@ -44,10 +46,6 @@ pub fn fabric_region(state: AppState, region: Memo<FabricRegion>) -> AnyView {
 /// Draws a bundle's line, over a wider path that makes it easier to click.
 pub fn wire_line(state: AppState, wire: Memo<Wire>) -> AnyView {
     let id = wire.read_untracked().id;
-    let select_bundle = move |event: PointerEvent| {
-        event.stop_propagation();
-        state.select(Selection::Bundle(id));
-    };
 
     view! {
         <g
@@ -55,7 +53,8 @@ pub fn wire_line(state: AppState, wire: Memo<Wire>) -> AnyView {
             class:selected=move || state.selection.get() == Selection::Bundle(id)
             class:broken=move || wire.read().severity == Some(Severity::Error)
             data-accent=move || accent(Some(wire.read().role))
-            on:pointerdown=select_bundle
+            on:pointerdown=|event| event.stop_propagation()
+            on:click=move |_| state.select(Selection::Bundle(id))
         >
             <path class="reach" d=move || wire.get().path />
             <path d=move || wire.get().path stroke-width=move || wire.read().width />
@@ -64,12 +63,37 @@ pub fn wire_line(state: AppState, wire: Memo<Wire>) -> AnyView {
     .into_any()
 }
 
+/// Draws the lines that are too many to be objects of their own, as one path for each role.
+pub fn crowd_of_lines(state: AppState) -> AnyView {
+    let scene = state.scene.read();
+
+    let mut paths = Vec::new();
+    for role in Role::ALL {
+        let wires = scene.wires.iter();
+        let crowd = wires.filter(|wire| wire.is_in_crowd && wire.role == role);
+        let path: String = crowd.map(|wire| wire.path.as_str()).collect();
+
+        if !path.is_empty() {
+            paths.push(view! { <path class="crowd" data-accent=accent(Some(role)) d=path /> });
+        }
+    }
+    paths.into_any()
+}
+
 /// Draws a bundle's label, with its oversubscription ratio if it has one.
 pub fn wire_label(state: AppState, wire: Memo<Wire>) -> AnyView {
     let id = wire.read_untracked().id;
     let ratio_pill = move || {
         let ratio = wire.get().ratio?;
         Some(view! { <b class="pill">{ratio}</b> })
+    };
+    let links = move || split_label(&wire.read().text).0.to_owned();
+    let bandwidth = move || split_label(&wire.read().text).1.to_owned();
+    let form = move || match wire.read().label_form {
+        LabelForm::Full => "full",
+        LabelForm::Links => "links",
+        LabelForm::Ratio => "ratio",
+        LabelForm::Tucked => "tucked",
     };
 
     view! {
@@ -80,6 +104,7 @@ pub fn wire_label(state: AppState, wire: Memo<Wire>) -> AnyView {
             class:selected=move || state.selection.get() == Selection::Bundle(id)
             hidden=move || wire.read().text.is_empty()
             data-accent=move || accent(Some(wire.read().role))
+            data-form=form
             data-wire=move || wire.get().title
             aria-label=move || format!("{}: {}", wire.read().title, wire.read().text)
             prop:style=move || area_style(wire.read().label_area)
@@ -89,7 +114,8 @@ pub fn wire_label(state: AppState, wire: Memo<Wire>) -> AnyView {
             {ratio_pill}
             <span>
                 {move || wire.get().severity.map(mark)}
-                {move || wire.get().text}
+                {links}
+                <span class="bandwidth">{bandwidth}</span>
             </span>
         </button>
     }

@@ -3,7 +3,7 @@
 use closplan_core::base::units::format_thousands;
 use closplan_core::design::{Design, GroupId};
 use closplan_core::pipeline::measure::CageUse;
-use closplan_core::presentation::canvas::{Card, Point, faceplate_paths};
+use closplan_core::presentation::canvas::{Card, CardDetail, Point, faceplate_paths};
 use closplan_editor::GestureTarget;
 use closplan_editor::selection::Selection;
 use leptos::ev::{FocusEvent, KeyboardEvent};
@@ -17,10 +17,19 @@ use crate::state::{AppState, Dialog, ViewportMode};
 /// The faceplate's width and height, in SVG units.
 const FACEPLATE_SIZE: Point = Point::new(212.0, 14.0);
 
+/// With more cards than this, only those in view have their faces drawn.
+const MAX_CARDS_DRAWN_WHOLE: usize = 100;
+
 /// Draws a group's card, which can be selected, dragged, wired and opened.
 pub fn card(state: AppState, card: Memo<Card>) -> AnyView {
     let id = card.read_untracked().id;
     let is_selected = Memo::new(move |_| state.selection.read().groups().contains(&id));
+    let has_face = Memo::new(move |_| needs_face(state, card));
+    let tooltip = move || {
+        let card = card.read();
+        let count = count_label(&card).unwrap_or_default();
+        format!("{}: {} {count}", card.title, card.model)
+    };
 
     view! {
         <div
@@ -33,16 +42,15 @@ pub fn card(state: AppState, card: Memo<Card>) -> AnyView {
             tabindex="0"
             aria-pressed=move || is_selected.get().to_string()
             data-accent=move || accent(card.read().role)
-            data-card=move || card.get().title
+            data-card=move || card.read().title.clone()
+            title=tooltip
             style:transform=move || translate(card.read().origin)
             on:pointerdown=move |event| state.press(&event, GestureTarget::Card(id))
             on:dblclick=move |_| state.open_dialog(Dialog::Devices(id))
             on:keydown=move |event| handle_key(state, id, &event)
             on:focus=move |event| bring_into_view(state, id, &event)
         >
-            {card_face(state, card)}
-            {wiring_handle(state, id, "top")}
-            {wiring_handle(state, id, "bottom")}
+            {move || has_face.get().then(|| card_face(state, card))}
         </div>
     }
     .into_any()
@@ -54,7 +62,7 @@ pub fn faceplate(design: &Design, cages: &[CageUse]) -> AnyView {
     let paths = port_paths(design, cages, FACEPLATE_SIZE);
 
     let view_box = format!("0 0 {} {}", FACEPLATE_SIZE.x, FACEPLATE_SIZE.y);
-    view! { <svg class="faceplate" viewBox=view_box aria-hidden="true">{paths}</svg> }.into_any()
+    view! { <svg class="faceplate" viewBox=view_box preserveAspectRatio="none" aria-hidden="true">{paths}</svg> }.into_any()
 }
 
 /// Draws cages across an area of some size, as one path for each way that they are used.
@@ -80,23 +88,46 @@ pub fn count_label(card: &Card) -> Option<String> {
     Some(format!("× {}", format_thousands(count)))
 }
 
-/// Draws a card's text and its faceplate.
-fn card_face(state: AppState, card: Memo<Card>) -> impl IntoView {
+/// Whether a card's face is worth drawing. In a large design, most are too small or out of view.
+fn needs_face(state: AppState, card: Memo<Card>) -> bool {
+    if state.project.read().design().groups.len() <= MAX_CARDS_DRAWN_WHOLE {
+        return true;
+    }
+    if state.lettering.get().detail == CardDetail::Shape {
+        return false;
+    }
+
+    let frame_size = state.canvas_frame.get().size;
+    let view = state.viewport.get().visible_area(frame_size);
+    view.overlap_area(card.read().area()) > 0.0
+}
+
+/// Draws a card's text, its faceplate and its handles.
+fn card_face(state: AppState, card: Memo<Card>) -> AnyView {
+    let id = card.read_untracked().id;
+
     // The memo keeps the faceplate from being drawn again while the card is dragged.
     let cages = Memo::new(move |_| card.read().faceplate.clone());
+    let model = move || match state.lettering.get().detail {
+        CardDetail::Full => card.read().model.clone(),
+        _ => card.read().short_model.clone(),
+    };
 
     view! {
         <div class="face">
             <b class="name">
-                {move || card.get().severity.map(mark)}
-                {move || card.get().name}
+                {move || card.read().severity.map(mark)}
+                {move || card.read().name.clone()}
             </b>
             <b class="count">{move || count_label(&card.read())}</b>
-            <small class="model">{move || card.get().model}</small>
+            <small class="model">{model}</small>
             <small class="remark">{move || card.read().remark_text()}</small>
             {move || faceplate(state.project.read_untracked().design(), &cages.read())}
         </div>
+        {wiring_handle(state, id, "top")}
+        {wiring_handle(state, id, "bottom")}
     }
+    .into_any()
 }
 
 /// Draws the handle on one side of a card, from which a wire is dragged.

@@ -2,12 +2,16 @@
 
 use closplan_core::advice::GrowthLimit;
 use closplan_core::base::sort;
+use closplan_core::base::units::format_thousands;
 use closplan_core::design::finding::{Finding, FindingCode, FindingSubject, Fix, Severity};
 use closplan_editor::worker_jobs::WorkerJob;
 use leptos::prelude::*;
 use leptos::tachys::html::class::class;
 
 use crate::state::AppState;
+
+/// A list ends after this many rows. Thousands would take seconds to draw after every edit.
+const MAX_ROWS: usize = 100;
 
 /// The findings of the pipeline and of the storage report, and any cheaper layout, worst first.
 pub fn findings(state: AppState) -> Vec<Finding> {
@@ -34,12 +38,20 @@ pub fn mark(severity: Severity) -> AnyView {
 }
 
 /// Draws rows of advice as a list, or a hint if there are none.
-pub fn list(rows: Vec<AnyView>, hint_when_empty: &'static str) -> AnyView {
+pub fn list(mut rows: Vec<AnyView>, hint_when_empty: &'static str) -> AnyView {
     if rows.is_empty() {
-        view! { <p class="hint">{hint_when_empty}</p> }.into_any()
-    } else {
-        view! { <ul class="advice-list">{rows}</ul> }.into_any()
+        return view! { <p class="hint">{hint_when_empty}</p> }.into_any();
     }
+
+    if rows.len() > MAX_ROWS {
+        let left_out = format_thousands((rows.len() - MAX_ROWS) as u32);
+        let note =
+            format!("And {left_out} more. Select a card, a line or a fabric to see its own.");
+
+        rows.truncate(MAX_ROWS);
+        rows.push(view! { <li class="hint">{note}</li> }.into_any());
+    }
+    view! { <ul class="advice-list">{rows}</ul> }.into_any()
 }
 
 /// Draws a finding as a row for [`list`], with a button for its fix if it has one.

@@ -35,6 +35,7 @@ mod storage;
 mod top_bar;
 mod topology;
 mod traffic;
+mod welcome;
 mod what_if;
 mod widgets;
 
@@ -76,6 +77,8 @@ pub fn app() -> impl IntoView {
                 {move || tab_view(state)}
             </main>
             {palette::drag_preview(state)}
+            {welcome::tour(state)}
+            {dialogs::file_drop(state)}
             {notices::toast(state)}
             {dialogs::dialog(state)}
         </div>

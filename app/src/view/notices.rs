@@ -8,6 +8,7 @@ use closplan_editor::library::SavedDesign;
 use gloo::timers::callback::Timeout;
 use leptos::prelude::*;
 
+use super::welcome::greeting;
 use super::widgets::{button, edit_button};
 use crate::exports::download_without_catalog;
 use crate::save_state::SaveStatus;
@@ -33,6 +34,7 @@ pub fn banners(state: AppState) -> AnyView {
             {move || trials_banner(state)}
             {move || worker_failure_banner(state)}
             {saved_catalog_banner(state)}
+            {greeting(state)}
         </div>
     }
     .into_any()

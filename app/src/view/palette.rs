@@ -38,6 +38,11 @@ pub fn palette(state: AppState) -> AnyView {
             .map(|section| palette_section(state, section))
             .collect_view()
     };
+    let shelf_links = move || {
+        let sections = matches.read();
+        let links = sections.iter().map(|section| shelf_link(section.title));
+        links.collect_view()
+    };
 
     view! {
         <aside class="palette" aria-label="Hardware">
@@ -49,6 +54,7 @@ pub fn palette(state: AppState) -> AnyView {
                 on:input=move |event| search.set(event_target_value(&event))
                 on:keydown=add_first_match
             />
+            <div class="shelf-links">{shelf_links}</div>
             <div class="shelves">
                 {section_list}
                 <Show when=move || matches.read().is_empty()>
@@ -98,16 +104,41 @@ pub fn drag_preview(state: AppState) -> AnyView {
     draw_preview.into_any()
 }
 
-/// Draws one kind of hardware, under its title and its number of models.
-fn palette_section(state: AppState, section: PaletteSection) -> impl IntoView {
-    let item_count = section.items.len();
-    let items = section.items.into_iter();
-    let items = items.map(|item| palette_item(state, item)).collect_view();
+/// Draws a button that scrolls the list to the start of one kind of hardware.
+fn shelf_link(title: &'static str) -> AnyView {
+    let scroll_to_shelf = move |_| {
+        let selector = format!("[data-shelf='{title}']");
+        if let Ok(Some(shelf)) = document().query_selector(&selector) {
+            shelf.scroll_into_view();
+        }
+    };
 
     view! {
-        <section>
-            <h2>{section.title}" "<small>{item_count}</small></h2>
-            <ul>{items}</ul>
+        <button type="button" aria-label=format!("Go to {title}") on:click=scroll_to_shelf>
+            {title}
+        </button>
+    }
+    .into_any()
+}
+
+/// Draws one kind of hardware by vendor, under its title and its number of models.
+fn palette_section(state: AppState, section: PaletteSection) -> impl IntoView {
+    let mut vendors = Vec::new();
+    for items in section
+        .items
+        .chunk_by(|one, next| one.vendor == next.vendor)
+    {
+        let rows = items.iter().map(|item| palette_item(state, item.clone()));
+        vendors.push(view! {
+            <h3>{items[0].vendor.clone()}</h3>
+            <ul>{rows.collect_view()}</ul>
+        });
+    }
+
+    view! {
+        <section data-shelf=section.title>
+            <h2>{section.title}" "<small>{section.items.len()}</small></h2>
+            {vendors}
         </section>
     }
 }

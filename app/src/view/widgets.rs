@@ -36,10 +36,14 @@ where
 {
     let items = Memo::new(move |_| items());
 
-    let draw_row = move |initial: T| {
+    let draw_row = move |(first_index, initial): (usize, T)| {
         let item = Memo::new(move |_| {
             let items = items.read();
-            let current = items.iter().find(|item| key_of(item) == key_of(&initial));
+            let is_this = |item: &&T| key_of(item) == key_of(&initial);
+
+            // An item seldom moves, so a long list need not be searched for each of its rows.
+            let in_place = items.get(first_index).filter(is_this);
+            let current = in_place.or_else(|| items.iter().find(is_this));
 
             // A row's memo can run once more after its item has gone.
             current.unwrap_or(&initial).clone()
@@ -47,7 +51,9 @@ where
         draw_item(item)
     };
 
-    view! { <For each=move || items.get() key=key_of children=draw_row /> }.into_any()
+    let rows = move || items.get().into_iter().enumerate();
+    let row_key = move |(_, item): &(usize, T)| key_of(item);
+    view! { <For each=rows key=row_key children=draw_row /> }.into_any()
 }
 
 /// Draws names and values, one pair to a line. Each name's tooltip defines its terms.

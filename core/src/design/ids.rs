@@ -25,6 +25,13 @@ pub struct BundleId(pub u16);
 #[serde(transparent)]
 pub struct FabricId(pub u16);
 
+/// Finds the position of the item with an id. Lists are nearly always in the order of their ids, so
+/// halving comes first, and keeps a design with thousands of parts from taking quadratic time.
+pub(crate) fn position_of_id<T>(items: &[T], id: u16, id_of: impl Fn(&T) -> u16) -> Option<usize> {
+    let if_in_order = items.binary_search_by_key(&id, &id_of).ok();
+    if_in_order.or_else(|| items.iter().position(|item| id_of(item) == id))
+}
+
 /// Returns `name` if it is free, and otherwise the first free one of `name 2`, `name 3` and so on.
 pub fn unused_name<'a>(name: &str, taken: impl Iterator<Item = &'a String> + Clone) -> String {
     let mut candidate = name.to_owned();

@@ -58,6 +58,7 @@ pub use group::{
     DeviceCount, Group, HostAttachment, OversubscriptionMethod, Ownership, PooledStorage,
     RailsPerLeaf, SwitchSettings, Tier, UplinkFill,
 };
+pub(crate) use ids::position_of_id;
 pub use ids::{BundleId, FabricId, GroupId, unused_name};
 pub use job::{ModelChoice, Precision, Recomputation, ServingSettings, TrainingSettings};
 pub use limits::{

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::defaults::is_default;
-use super::ids::unused_id;
+use super::ids::{position_of_id, unused_id};
 use super::{
     Bundle, BundleId, Fabric, FabricId, FlowControl, Group, GroupId, LEAVES_PER_PAIR, Ownership,
     Room, StorageAccess, SwitchSettings,
@@ -69,22 +69,24 @@ pub enum Assumption {
 impl Design {
     /// Looks up a group by its id.
     pub fn group(&self, id: GroupId) -> Option<&Group> {
-        self.groups.iter().find(|group| group.id == id)
+        self.groups.get(self.group_index(id)?)
     }
 
     /// Looks up a bundle by its id.
     pub fn bundle(&self, id: BundleId) -> Option<&Bundle> {
-        self.bundles.iter().find(|bundle| bundle.id == id)
+        let position = position_of_id(&self.bundles, id.0, |bundle| bundle.id.0)?;
+        self.bundles.get(position)
     }
 
     /// Looks up a fabric by its id.
     pub fn fabric(&self, id: FabricId) -> Option<&Fabric> {
-        self.fabrics.iter().find(|fabric| fabric.id == id)
+        let position = position_of_id(&self.fabrics, id.0, |fabric| fabric.id.0)?;
+        self.fabrics.get(position)
     }
 
     /// Returns a group's index in `groups`, which is also its index in every derived list.
     pub fn group_index(&self, id: GroupId) -> Option<usize> {
-        self.groups.iter().position(|group| group.id == id)
+        position_of_id(&self.groups, id.0, |group| group.id.0)
     }
 
     /// Returns the index of a group that the design itself refers to. Panics if the group is

@@ -52,7 +52,7 @@ pub struct TemplateSource {
     pub address: Option<String>,
 }
 
-/// Returns every template. The first is the example that a new visitor sees.
+/// Returns every template.
 pub fn templates() -> &'static [Template] {
     static TEMPLATES: LazyLock<Vec<Template>> = LazyLock::new(|| {
         TEMPLATE_FILES

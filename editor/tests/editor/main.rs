@@ -1,9 +1,12 @@
 //! The editor, driven as a user drives it.
 
 mod canvas;
+mod canvas_room;
 mod custom_parts;
 mod database;
+mod dice;
 mod editing;
+mod first_visit;
 mod gestures;
 mod headlines;
 mod job;

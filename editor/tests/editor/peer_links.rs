@@ -41,6 +41,11 @@ fn a_pair_is_linked_pinned_and_unlinked_through_the_forms() {
     let linked = set_peer_links(&rail_only(), "On");
     assert_eq!(peer_link_count(&linked), 32);
 
+    // Every link of a pair has one end on each leaf.
+    let leaves = group(&linked, "Rail leaf (Compute fabric)");
+    let figures = analyse(&linked).summary.figures;
+    assert_eq!(figures.group(leaves).unwrap().peer.link_count(), 32);
+
     let bundle = linked.design().bundles.last().unwrap().id;
     let pinned = set(&linked, Selection::Bundle(bundle), "Links per pair", "8");
     assert_eq!(peer_link_count(&pinned), 8);

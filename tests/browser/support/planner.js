@@ -1,5 +1,8 @@
 import { test as base, expect } from "@playwright/test";
 
+/** 64 DGX H100 and 8 WEKApod nodes, whose figures the tests know. A first visit gets another example. */
+const TEST_EXAMPLE = "h100-weka";
+
 /** The page, in the words of someone who uses it. */
 export class Planner {
   constructor(page) {
@@ -14,8 +17,9 @@ export class Planner {
     page.on("console", (message) => message.type() === "error" && this.faults.push(message.text()));
   }
 
+  /** Opens a link, or else the site with the tests' own example for a browser that has no design yet. */
   async open(address = "./") {
-    await this.page.goto(address);
+    await this.page.goto(address.includes("#") ? address : `${address}?example=${TEST_EXAMPLE}`);
     await this.settled();
     return this;
   }

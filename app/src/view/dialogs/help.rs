@@ -4,14 +4,16 @@ use closplan_editor::glossary::TERMS;
 use leptos::prelude::*;
 
 use crate::keyboard::SHORTCUTS;
-use crate::view::widgets::figures;
+use crate::state::AppState;
+use crate::view::widgets::{button, figures};
 
 /// Draws the help text.
-pub fn content() -> AnyView {
+pub fn content(state: AppState) -> AnyView {
     let shortcuts = SHORTCUTS.map(|(keys, action)| (keys.to_owned(), action.to_owned()));
     let terms = TERMS.map(|(term, _, meaning)| view! { <dt>{term}</dt> <dd>{meaning}</dd> });
 
     view! {
+        <p class="edits">{button("Take the tour", move || state.start_tour())}</p>
         <p>
             "Drag hardware onto the canvas and accept the wiring that is offered, \
              or drag from a card's dot to another card. "

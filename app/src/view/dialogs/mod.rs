@@ -3,6 +3,7 @@
 //! This file draws the frame, and most of the others draw the content of one dialog. `open`
 //! includes `library` and its `library_rows`. `cable_list` includes `cable_list_questions`.
 //! `export` and `share` both use `disclosure`. `controls` and `file_input` are shared widgets.
+//! `file_drop` takes a file that is dropped on the page.
 
 mod cable_list;
 mod cable_list_questions;
@@ -11,6 +12,7 @@ mod device_type;
 mod devices;
 mod disclosure;
 mod export;
+mod file_drop;
 mod file_input;
 mod fio;
 mod help;
@@ -27,6 +29,7 @@ use leptos::ev::MouseEvent;
 use leptos::html;
 use leptos::prelude::*;
 
+pub use self::file_drop::file_drop;
 use crate::state::{AppState, Dialog};
 
 /// Draws the dialog that is open, if one is.
@@ -141,7 +144,7 @@ fn content(state: AppState, dialog: Dialog) -> AnyView {
         Dialog::DeviceType => device_type::content(state),
         Dialog::ModelLibrary => model_library::content(state),
         Dialog::ModelConfig => model_config::content(state),
-        Dialog::Help => help::content(),
+        Dialog::Help => help::content(state),
         Dialog::Devices(id) => devices::content(state, id),
     }
 }

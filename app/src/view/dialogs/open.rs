@@ -7,7 +7,7 @@ use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 
 use super::controls::{ErrorMessage, error_line, report};
-use super::file_input::file_input;
+use super::file_input::{file_input, read_file};
 use super::library::library;
 use crate::state::{AppState, Dialog};
 use crate::store::BrowserStore;
@@ -24,6 +24,15 @@ pub fn content(state: AppState) -> AnyView {
         report(error, &result);
     };
     let on_read = move |bytes: Vec<u8>| state.read_text(&bytes, open_text);
+
+    // A file that was dropped on the page and is no design comes here, to be read or refused.
+    Effect::new(move || {
+        if let Some(file) = state.dropped.get() {
+            state.dropped.set(None);
+            read_file(file, error, on_read);
+        }
+    });
+
     let file_hint = move || match import_summary.get() {
         Some(summary) => summary,
         None => "One design, a file of models, or a whole library from Export all.".to_owned(),

@@ -156,9 +156,13 @@ impl InspectedGroup {
         if self.is_switch {
             rows.push(("Downlinks", figures.down.label_with_bandwidth()));
 
-            // A leaf always shows its uplinks. A higher switch with none is the fabric's top.
-            if tier == Some(Tier::Leaf) || figures.up.link_count() > 0 {
+            // A leaf with no way to another says so. A higher switch with none is the fabric's top.
+            let has_peer_links = figures.peer.link_count() > 0;
+            if figures.up.link_count() > 0 || (tier == Some(Tier::Leaf) && !has_peer_links) {
                 rows.push(("Uplinks", figures.up.label_with_bandwidth()));
+            }
+            if has_peer_links {
+                rows.push(("Peer links", figures.peer.label_with_bandwidth()));
             }
         } else {
             rows.push(("Links", figures.up.label_with_bandwidth()));

@@ -12,6 +12,9 @@ use crate::view::form::form;
 use crate::view::traffic::modelled_times;
 use crate::view::widgets::accent;
 
+/// The overview sums up no more fabrics than this. Any fabric can be selected on the canvas.
+const MAX_SUMMARIES: usize = 50;
+
 /// Draws each fabric's key figures, the modelled times, and the workload's settings.
 pub fn overview(state: AppState) -> AnyView {
     let heading = || {
@@ -26,7 +29,7 @@ pub fn overview(state: AppState) -> AnyView {
         let summary = state.results.summary.get();
 
         let mut sections = Vec::new();
-        for fabric in &project.design().fabrics {
+        for fabric in project.design().fabrics.iter().take(MAX_SUMMARIES) {
             if let Some(figures) = summary.figures.fabric(fabric.id) {
                 sections.push(fabric_summary(state, fabric, figures));
             }

@@ -12,10 +12,9 @@ use closplan_core::base::explanation::ReportSection;
 use closplan_core::design::GroupId;
 use closplan_core::storage_report::StorageReport;
 use closplan_editor::worker_jobs::WorkerJob;
-use leptos::ev::DragEvent;
 use leptos::prelude::*;
 
-use crate::state::{AppState, Dialog};
+use crate::state::AppState;
 use crate::view::explanation::section_panel;
 use crate::view::widgets::keyed;
 
@@ -27,19 +26,8 @@ struct SectionPanel {
     section: ReportSection,
 }
 
-/// Draws the Storage view. A file that is dropped on it is imported as fio results.
+/// Draws the Storage view.
 pub fn storage(state: AppState) -> AnyView {
-    let is_dragged_over = RwSignal::new(false);
-    let on_drag_over = move |event: DragEvent| {
-        event.prevent_default();
-        is_dragged_over.set(true);
-    };
-    let on_drop = move |event: DragEvent| {
-        event.prevent_default();
-        is_dragged_over.set(false);
-        import_dropped_file(state, &event);
-    };
-
     let is_outdated = move || !state.results.is_fresh(WorkerJob::Storage);
     let panels = keyed(
         move || section_panels(&state.results.storage.read()),
@@ -48,13 +36,7 @@ pub fn storage(state: AppState) -> AnyView {
     );
 
     view! {
-        <div
-            class="page storage"
-            class:dropping=is_dragged_over
-            on:dragover=on_drag_over
-            on:dragleave=move |_| is_dragged_over.set(false)
-            on:drop=on_drop
-        >
+        <div class="page storage">
             {settings::workload_settings(state)}
             <div class="results" class:outdated=is_outdated data-accent="storage" tabindex="0">
                 {node_count::node_count_panel(state)}
@@ -66,17 +48,6 @@ pub fn storage(state: AppState) -> AnyView {
         </div>
     }
     .into_any()
-}
-
-/// Opens the fio dialog, and leaves the first of the dropped files for it to read.
-fn import_dropped_file(state: AppState, event: &DragEvent) {
-    if let Some(transfer) = event.data_transfer()
-        && let Some(files) = transfer.files()
-        && let Some(file) = files.get(0)
-    {
-        state.dropped.set(Some(file));
-        state.dialog.set(Some(Dialog::Fio));
-    }
 }
 
 /// Orders the sections: the workload's needs, each group's, and then what the design makes of them.

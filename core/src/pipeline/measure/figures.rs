@@ -8,7 +8,7 @@ use crate::base::explanation::Explanation;
 use crate::base::text::join_as_list;
 use crate::base::units::{Gbps, Ratio};
 use crate::catalog::{BreakoutMode, Role};
-use crate::design::{BundleId, FabricId, GroupId, Tier};
+use crate::design::{BundleId, FabricId, GroupId, Tier, position_of_id};
 use crate::pipeline::size::SwitchArrangement;
 
 /// The figures of a design. Its lists are in the design's order, and do not grow with the GPU
@@ -25,17 +25,20 @@ pub struct DesignFigures {
 impl DesignFigures {
     /// Looks up the figures of a group.
     pub fn group(&self, id: GroupId) -> Option<&GroupFigures> {
-        self.groups.iter().find(|group| group.id == id)
+        let position = position_of_id(&self.groups, id.0, |group| group.id.0)?;
+        self.groups.get(position)
     }
 
     /// Looks up the figures of a bundle.
     pub fn bundle(&self, id: BundleId) -> Option<&BundleFigures> {
-        self.bundles.iter().find(|bundle| bundle.id == id)
+        let position = position_of_id(&self.bundles, id.0, |bundle| bundle.id.0)?;
+        self.bundles.get(position)
     }
 
     /// Looks up the figures of a fabric.
     pub fn fabric(&self, id: FabricId) -> Option<&FabricFigures> {
-        self.fabrics.iter().find(|fabric| fabric.id == id)
+        let position = position_of_id(&self.fabrics, id.0, |fabric| fabric.id.0)?;
+        self.fabrics.get(position)
     }
 }
 
@@ -62,6 +65,8 @@ pub struct GroupFigures {
     pub down: LinksBySpeed,
     /// The busiest device's links away from hosts. All of a host's links go up.
     pub up: LinksBySpeed,
+    /// The busiest device's links to switches of its own tier.
+    pub peer: LinksBySpeed,
     /// The worst switch's connected bandwidth down over up.
     pub oversubscription: Option<Ratio>,
     /// What each of the busiest device's cages is used for.

@@ -88,6 +88,13 @@ fn measure_group(
     let links = busiest.links.iter().copied();
     let (down, up) = count_down_and_up_links(usage, group_index, busiest.ordinal, links.clone());
 
+    let mut peer = LinksBySpeed::default();
+    for link in links.clone() {
+        if usage.direction(link) == LinkDirection::Peer {
+            peer.add(link.speed);
+        }
+    }
+
     // A group of rack parts has no devices once its racks are gone.
     let bandwidth = usage.bandwidth_by_device[group_index].get(busiest.ordinal as usize);
     let faceplate = match bandwidth {
@@ -106,6 +113,7 @@ fn measure_group(
         layouts: sized.layouts.clone(),
         down,
         up,
+        peer,
         oversubscription: bandwidth.and_then(|bandwidth| bandwidth.oversubscription()),
         faceplate,
         free_cages,

@@ -1,15 +1,18 @@
 //! Badges that name what limits a modelled job, each put where it hides least.
 
-use super::labels::{BezierCurve, MEAN_LETTER_WIDTH, least_overlapping};
+use super::labels::LabelSpace;
 use super::{Layout, Point, Rect, Wire};
 use crate::design::finding::FindingSubject;
 use crate::flow::Bottleneck;
 
-const BADGE_HEIGHT: f64 = 38.0;
-const BADGE_PADDING: f64 = 12.0;
+/// The room around a badge's two lines of text, on both sides together.
+const BADGE_PADDING: Point = Point::new(24.0, 7.0);
+
+/// The space that is kept around a badge.
+const BADGE_CLEARANCE: Point = Point::new(4.0, 4.0);
 
 /// The gaps between a badge and its subject that are tried, in pixels.
-const GAPS_TO_TRY: [f64; 3] = [20.0, 72.0, 136.0];
+const GAPS_TO_TRY: [f64; 4] = [20.0, 72.0, 136.0, 220.0];
 
 /// A badge beside its subject is also tried this much higher and lower.
 const SIDE_SHIFT: f64 = 32.0;
@@ -31,15 +34,15 @@ pub struct BottleneckBadge {
     pub leader_path: String,
 }
 
-/// Places a badge for each bottleneck whose subject is on the canvas.
+/// Places a badge for each bottleneck whose subject is on the canvas, and has room nearby. A badge
+/// never covers a card, a caption or a label.
 pub(super) fn place_badges(
     bottlenecks: &[JobBottleneck],
     layout: &Layout,
     wires: &[Wire],
+    space: &mut LabelSpace,
 ) -> Vec<BottleneckBadge> {
-    let mut taken: Vec<Rect> = layout.cards().map(|(_, card)| card).collect();
-    taken.extend(wires.iter().map(|wire| wire.label_area));
-    let curves: Vec<BezierCurve> = wires.iter().map(|wire| wire.curve).collect();
+    let lettering = space.lettering;
 
     let mut badges = Vec::new();
     for (job, bottleneck) in bottlenecks {
@@ -48,20 +51,17 @@ pub(super) fn place_badges(
         };
 
         let heading = format!("Limits the {job}");
-        let letters = heading
-            .chars()
-            .count()
-            .max(bottleneck.short.chars().count());
-        let size = Point::new(
-            letters as f64 * MEAN_LETTER_WIDTH + 2.0 * BADGE_PADDING,
-            BADGE_HEIGHT,
-        );
+        let text_width = lettering
+            .width_of(&heading)
+            .max(lettering.width_of(&bottleneck.short));
+        let size = Point::new(text_width, 2.0 * lettering.line_height()) + BADGE_PADDING;
 
-        let candidates = places_around(subject, size).into_iter();
-        let Some(area) = least_overlapping(candidates, |area| *area, &taken, &curves) else {
+        let places = places_around(subject, size + BADGE_CLEARANCE * 2.0);
+        let place = places[space.best_of(&places)];
+        if !space.claim(place) {
             continue;
-        };
-        taken.push(area);
+        }
+        let area = place.grown(BADGE_CLEARANCE * -1.0, BADGE_CLEARANCE * -1.0);
 
         badges.push(BottleneckBadge {
             job,
@@ -108,6 +108,10 @@ fn places_around(subject: Rect, badge_size: Point) -> Vec<Rect> {
             (across, SIDE_SHIFT),
             (-across, -SIDE_SHIFT),
             (across, -SIDE_SHIFT),
+            (touching.x, -down),
+            (-touching.x, -down),
+            (touching.x, down),
+            (-touching.x, down),
         ];
 
         for (x, y) in offsets {

@@ -15,7 +15,7 @@ const TOOLBAR_SIZE: Point = Point::new(230.0, 44.0);
 /// The space that is left around a design when it is fitted to the frame, both sides together.
 const FIT_MARGIN: Point = Point::new(24.0, 20.0);
 
-const MIN_ZOOM: f64 = 0.15;
+const MIN_ZOOM: f64 = 0.04;
 const MAX_ZOOM: f64 = 2.5;
 
 /// A design that fills more than this share of the frame's width counts as wide.
@@ -137,6 +137,14 @@ impl Rect {
         width.max(0.0) * height.max(0.0)
     }
 
+    /// The rectangle moved by a distance.
+    pub(super) fn shifted(self, by: Point) -> Self {
+        Self {
+            origin: self.origin + by,
+            ..self
+        }
+    }
+
     /// The rectangle with more room before its top left corner and after its bottom right one.
     pub fn grown(self, before: Point, after: Point) -> Self {
         Self::between(self.origin - before, self.bottom_right() + after)
@@ -203,6 +211,18 @@ impl Viewport {
     /// Where a point of the canvas is on the screen.
     pub fn to_screen(self, canvas: Point) -> Point {
         canvas * self.zoom + self.offset
+    }
+
+    /// The part of the canvas that a frame shows.
+    pub fn visible_area(self, frame: Point) -> Rect {
+        Rect::between(self.to_canvas(Point::default()), self.to_canvas(frame))
+    }
+
+    /// The part of the canvas that lies under a frame's buttons.
+    pub(super) fn toolbar_area(self, frame: Point) -> Rect {
+        let bottom_left = Point::new(frame.x - TOOLBAR_SIZE.x, TOOLBAR_SIZE.y);
+        let top_right = Point::new(frame.x, 0.0);
+        Rect::between(self.to_canvas(bottom_left), self.to_canvas(top_right))
     }
 
     /// Whether all of `content` is in a frame.

@@ -1,11 +1,10 @@
-//! The curve of a line between two cards, and a place for its label that covers least.
+//! Finds the place where a line's label, or a badge, hides least.
 
-use super::{Point, Rect};
+use super::curve::BezierCurve;
+use super::occupancy::Occupancy;
+use super::{Lettering, Point, Rect};
 
-/// The mean width of a letter in pixels, by which text is measured without a browser.
-pub const MEAN_LETTER_WIDTH: f64 = 6.4;
-
-const LABEL_HEIGHT: f64 = 22.0;
+const MIN_LABEL_HEIGHT: f64 = 22.0;
 const PILL_PADDING: f64 = 20.0;
 const GAP: f64 = 8.0;
 
@@ -15,147 +14,175 @@ const SHARES_ALONG_LINE: [f64; 7] = [0.5, 0.62, 0.38, 0.74, 0.26, 0.86, 0.14];
 /// A line is cut into this many stretches to tell how much of it a label covers.
 const STRETCHES_PER_LINE: u32 = 24;
 
-/// Covering a stretch of line is as bad as covering this many square pixels of a card.
-const CROSSING_COST: f64 = 60.0;
+/// Among more lines than this, a label cannot avoid them and does not try.
+const MAX_AVOIDED_LINES: usize = 100;
 
-/// A cubic Bézier curve.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct BezierCurve([Point; 4]);
+/// What stands between a label's links and their bandwidth.
+const BANDWIDTH_SEPARATOR: &str = " · ";
 
-impl BezierCurve {
-    /// The curve that leaves and arrives at right angles to the cards' edges.
-    pub fn between(start: Point, end: Point, is_vertical: bool) -> Self {
-        let half = (end - start) * 0.5;
-        let pull = if is_vertical {
-            Point::new(0.0, half.y)
-        } else {
-            Point::new(half.x, 0.0)
-        };
-
-        Self([start, start + pull, end - pull, end])
-    }
-
-    /// The curve that leaves a card's right edge and comes back to it, `reach` further out.
-    pub fn looping(start: Point, end: Point, reach: f64) -> Self {
-        // Halfway along, a cubic curve has gone three quarters of the way to its control points.
-        let pull = Point::new(reach / 0.75, 0.0);
-        Self([start, start + pull, end + pull, end])
-    }
-
-    /// The point at a share of the way along the curve, from 0 to 1.
-    pub fn point_at(self, along: f64) -> Point {
-        let remaining = 1.0 - along;
-        let [start, first, second, end] = self.0;
-
-        start * (remaining * remaining * remaining)
-            + first * (3.0 * remaining * remaining * along)
-            + second * (3.0 * remaining * along * along)
-            + end * (along * along * along)
-    }
-
-    /// The curve as the `d` attribute of an SVG path.
-    pub fn svg_path(self) -> String {
-        let [start, first, second, end] =
-            self.0.map(|point| format!("{:.1} {:.1}", point.x, point.y));
-        format!("M{start}C{first} {second} {end}")
-    }
+/// How much of a line's label is shown.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum LabelForm {
+    /// The ratio, the links and their bandwidth.
+    #[default]
+    Full,
+    /// The ratio and the links.
+    Links,
+    Ratio,
+    /// It has no room, and shows only while the keyboard is on it.
+    Tucked,
 }
 
 /// Where a line's label was put.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct LabelPlacement {
+pub(super) struct LabelPlacement {
     pub area: Rect,
     /// The text is to the left of the line, and any pill to its right.
     pub is_flipped: bool,
-    /// The part of the area that the text takes, without the pill.
-    text: Rect,
+    pub form: LabelForm,
 }
 
-/// Places a line's label. Its pill, which holds the ratio, sits on the line, with the text beside
-/// it.
-pub fn place_label(
-    curve: BezierCurve,
-    pill: Option<&str>,
-    text: &str,
-    taken: &[Rect],
-    curves: &[BezierCurve],
-) -> LabelPlacement {
-    // These are distances from the line, towards the side that the text is on.
-    let pill_width = pill.map_or(0.0, |pill| text_width(pill) + PILL_PADDING);
-    let text_start = pill_width / 2.0 + GAP;
-    let text_end = text_start + (text_width(text) + GAP);
-    let label_start = if pill.is_some() {
-        -pill_width / 2.0
-    } else {
-        text_start
-    };
+/// Splits a label's text into its links and the rest, which gives their bandwidth.
+pub fn split_label(text: &str) -> (&str, &str) {
+    text.split_at(text.find(BANDWIDTH_SEPARATOR).unwrap_or(text.len()))
+}
 
-    let mut candidates = Vec::new();
-    for share in SHARES_ALONG_LINE {
-        let anchor = curve.point_at(share);
+/// The room that is left for labels and badges, which take it in turn.
+pub(super) struct LabelSpace {
+    pub lettering: Lettering,
+    taken: Occupancy,
+    /// The part of the canvas that is in view once the design is fitted. An export has no limit.
+    view: Option<Rect>,
+    points_on_lines: Vec<Point>,
+}
 
-        for (is_flipped, side) in [(false, 1.0), (true, -1.0)] {
-            candidates.push(LabelPlacement {
-                area: strip_beside(anchor, label_start * side, text_end * side),
-                is_flipped,
-                text: strip_beside(anchor, text_start * side, text_end * side),
-            });
+impl LabelSpace {
+    /// Starts with nothing taken.
+    pub fn new(lettering: Lettering, view: Option<Rect>) -> Self {
+        Self {
+            lettering,
+            taken: Occupancy::default(),
+            view,
+            points_on_lines: Vec::new(),
         }
     }
 
-    least_overlapping(
-        candidates.into_iter(),
-        |candidate| candidate.text,
-        taken,
-        curves,
-    )
-    .unwrap_or_default()
-}
+    /// Keeps later labels off an area.
+    pub fn take(&mut self, area: Rect) {
+        self.taken.take(area);
+    }
 
-/// The first of the candidates that covers the least of some rectangles and lines.
-pub fn least_overlapping<T>(
-    candidates: impl Iterator<Item = T>,
-    area_of: impl Fn(&T) -> Rect,
-    taken: &[Rect],
-    curves: &[BezierCurve],
-) -> Option<T> {
-    let mut points_on_lines = Vec::new();
-    for curve in curves {
-        for step in 0..=STRETCHES_PER_LINE {
-            points_on_lines.push(curve.point_at(f64::from(step) / f64::from(STRETCHES_PER_LINE)));
+    /// Makes labels prefer places where they cover none of these lines.
+    pub fn avoid_lines(&mut self, curves: &[BezierCurve]) {
+        if curves.len() > MAX_AVOIDED_LINES {
+            return;
+        }
+
+        for curve in curves {
+            for step in 0..=STRETCHES_PER_LINE {
+                let along = f64::from(step) / f64::from(STRETCHES_PER_LINE);
+                self.points_on_lines.push(curve.point_at(along));
+            }
         }
     }
 
-    candidates
-        .map(|candidate| {
-            (
-                covering_cost(area_of(&candidate), taken, &points_on_lines),
-                candidate,
-            )
-        })
-        .min_by(|(left_cost, _), (right_cost, _)| left_cost.total_cmp(right_cost))
-        .map(|(_, candidate)| candidate)
-}
+    /// Places a label in the first of some forms that has room. With no room for any, it gets the
+    /// last form, in the place where it hides least.
+    pub fn place_label(
+        &mut self,
+        curve: BezierCurve,
+        pill: Option<&str>,
+        text: &str,
+        forms: &[LabelForm],
+    ) -> LabelPlacement {
+        let mut placement = LabelPlacement::default();
 
-/// How much an area would hide, in square pixels.
-fn covering_cost(area: Rect, taken: &[Rect], points_on_lines: &[Point]) -> f64 {
-    let covered_area: f64 = taken.iter().map(|rect| area.overlap_area(*rect)).sum();
-    let crossings = points_on_lines
-        .iter()
-        .filter(|point| area.contains(**point))
-        .count();
+        for &form in forms {
+            let shown_text = match form {
+                LabelForm::Full | LabelForm::Tucked => text,
+                LabelForm::Links => split_label(text).0,
+                LabelForm::Ratio if pill.is_some() => "",
+                LabelForm::Ratio => continue,
+            };
 
-    covered_area + crossings as f64 * CROSSING_COST
-}
+            let areas = self.label_areas(curve, pill, shown_text);
+            let best = self.best_of(&areas);
+            placement = LabelPlacement {
+                area: areas[best],
+                is_flipped: best % 2 == 1,
+                form,
+            };
 
-fn text_width(text: &str) -> f64 {
-    text.chars().count() as f64 * MEAN_LETTER_WIDTH
-}
+            if form != LabelForm::Tucked && self.claim(placement.area) {
+                break;
+            }
+        }
+        placement
+    }
 
-/// The rectangle of one line of text, level with a point and between two distances from it.
-fn strip_beside(anchor: Point, from_x: f64, to_x: f64) -> Rect {
-    Rect::between(
-        anchor + Point::new(from_x, -LABEL_HEIGHT / 2.0),
-        anchor + Point::new(to_x, LABEL_HEIGHT / 2.0),
-    )
+    /// Takes an area if it is clear and in view. Returns whether it was.
+    pub fn claim(&mut self, area: Rect) -> bool {
+        let is_free = self.hidden_area(area) == 0.0;
+        if is_free {
+            self.take(area);
+        }
+        is_free
+    }
+
+    /// The index of the first area that hides least, and then covers the least of the lines.
+    pub fn best_of(&self, areas: &[Rect]) -> usize {
+        let mut best = 0;
+        let mut least_cost = (f64::INFINITY, 0);
+
+        for (index, &area) in areas.iter().enumerate() {
+            let points = self.points_on_lines.iter();
+            let crossings = points.filter(|point| area.contains(**point)).count();
+
+            let cost = (self.hidden_area(area), crossings);
+            if cost < least_cost {
+                best = index;
+                least_cost = cost;
+            }
+        }
+        best
+    }
+
+    /// How much an area would hide of what is taken. One that leaves the view is itself hidden.
+    fn hidden_area(&self, area: Rect) -> f64 {
+        let is_in_view = self
+            .view
+            .is_none_or(|view| view.contains(area.origin) && view.contains(area.bottom_right()));
+
+        if is_in_view {
+            self.taken.first_overlap(area)
+        } else {
+            area.size.x * area.size.y
+        }
+    }
+
+    /// The places for a label, to the right and to the left of its line in turn. The pill, which
+    /// holds the ratio, sits on the line, with the text beside it.
+    fn label_areas(&self, curve: BezierCurve, pill: Option<&str>, text: &str) -> Vec<Rect> {
+        // These are distances from the line, towards the side that the text is on.
+        let pill_reach = pill.map(|pill| (self.lettering.width_of(pill) + PILL_PADDING) / 2.0);
+        let start = pill_reach.map_or(GAP, |reach| -reach);
+        let mut end = pill_reach.unwrap_or(0.0);
+        if !text.is_empty() {
+            end += self.lettering.width_of(text) + 2.0 * GAP;
+        }
+
+        let half_height = self.lettering.line_height().max(MIN_LABEL_HEIGHT) / 2.0;
+        let mut areas = Vec::new();
+        for share in SHARES_ALONG_LINE {
+            let anchor = curve.point_at(share);
+
+            for side in [1.0, -1.0] {
+                areas.push(Rect::between(
+                    anchor + Point::new(start * side, -half_height),
+                    anchor + Point::new(end * side, half_height),
+                ));
+            }
+        }
+        areas
+    }
 }

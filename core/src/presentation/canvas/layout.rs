@@ -1,12 +1,14 @@
 //! Where cards sit.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::auto_layout::{COLUMN_PITCH, ROW_PITCH};
+use super::auto_layout::ROW_PITCH;
+use super::design_index::DesignIndex;
+use super::occupancy::Occupancy;
 use super::{Point, Rect, auto_layout};
 use crate::base::sort;
 use crate::catalog::Role;
-use crate::design::{Bundle, Design, Edit, GroupId};
+use crate::design::{CardPosition, Design, Edit, GroupId};
 use crate::wizard::WiringOffer;
 
 /// The size of a card.
@@ -14,6 +16,20 @@ pub const CARD_SIZE: Point = Point::new(236.0, 72.0);
 
 /// The space that is kept around a card which is placed automatically.
 const CLEARANCE: Point = Point::new(24.0, 24.0);
+
+/// The space that is kept around a card which the user puts down, for the stack behind it.
+const DROP_CLEARANCE: Point = Point::new(12.0, 12.0);
+
+/// A new card whose place is taken moves by this much at a time.
+const NEW_CARD_STEP: Point = Point::new(180.0, 0.0);
+
+/// A card that is put down on another looks for room in each of these steps.
+const DROP_STEPS: [Point; 4] = [
+    Point::new(0.0, -8.0),
+    Point::new(0.0, 8.0),
+    Point::new(8.0, 0.0),
+    Point::new(-8.0, 0.0),
+];
 
 /// When offers are sorted, a card that is in a fabric counts as only this share of its distance
 /// away.
@@ -28,7 +44,8 @@ pub struct Layout {
 impl Layout {
     /// Lays a design out. Cards keep their saved positions, and the others are placed around them.
     pub fn of(design: &Design) -> Self {
-        let automatic = auto_layout::card_origins(design);
+        let index = DesignIndex::new(design);
+        let automatic = auto_layout::card_origins(&index);
         if design.positions.is_empty() {
             return Self { origins: automatic };
         }
@@ -40,22 +57,23 @@ impl Layout {
             }
         }
 
+        let mut taken = layout.occupancy_without(&[]);
         for (&id, &automatic_origin) in &automatic {
             if design.positions.contains_key(&id) {
                 continue;
             }
 
             // A new card follows a neighbour that has been moved from its automatic place.
-            let neighbour_shift = data_neighbours(design, id)
+            let neighbour_shift = data_neighbours(&index, id)
                 .find_map(|other| Some(*layout.origins.get(&other)? - automatic[&other]));
-            layout
-                .origins
-                .insert(id, automatic_origin + neighbour_shift.unwrap_or_default());
+            let mut origin = automatic_origin + neighbour_shift.unwrap_or_default();
 
             // It then moves right until it covers no other card.
-            let step = Point::new(COLUMN_PITCH / 2.0, 0.0);
-            let offset = layout.first_clear_offset(&[id], step, 0, &[id]);
-            layout.shift(&[id], offset);
+            while !taken.is_clear(card_area(origin).grown(CLEARANCE, CLEARANCE)) {
+                origin = origin + NEW_CARD_STEP;
+            }
+            layout.origins.insert(id, origin);
+            taken.take(card_area(origin));
         }
 
         layout
@@ -114,8 +132,8 @@ impl Layout {
 
     /// Moves some cards by a distance.
     pub fn shift(&mut self, groups: &[GroupId], by: Point) {
-        for (id, origin) in &mut self.origins {
-            if groups.contains(id) {
+        for id in groups {
+            if let Some(origin) = self.origins.get_mut(id) {
                 *origin = *origin + by;
             }
         }
@@ -132,43 +150,71 @@ impl Layout {
 
     /// The first multiple of `step` at which copies of some cards would cover no card.
     pub fn free_offset(&self, groups: &[GroupId], step: Point) -> Point {
-        self.first_clear_offset(groups, step, 1, &[])
+        let taken = self.occupancy_without(&[]);
+        nearest_clear_offset(&taken, &self.areas_of(groups, CLEARANCE), step, &[step])
     }
 
-    /// The first multiple of `step`, from `min_steps` on, that takes some cards clear of all cards
-    /// but the `ignored` ones.
-    fn first_clear_offset(
-        &self,
-        groups: &[GroupId],
-        step: Point,
-        min_steps: u32,
-        ignored: &[GroupId],
-    ) -> Point {
-        let mut steps = min_steps;
+    /// The position nearest to a point for a new card's centre, at which it covers no card.
+    pub fn position_for_drop(&self, centre: Point) -> CardPosition {
+        let card = card_area(Point::default()).grown(DROP_CLEARANCE, DROP_CLEARANCE);
+        let wanted = (centre - CARD_SIZE * 0.5).snapped().into();
 
-        loop {
-            let offset = step * f64::from(steps);
-            let mut moved_cards = groups
-                .iter()
-                .filter_map(|id| self.origins.get(id))
-                .map(|origin| card_area(*origin + offset));
+        nearest_clear_offset(&self.occupancy_without(&[]), &[card], wanted, &DROP_STEPS).snapped()
+    }
 
-            if moved_cards.all(|card| self.is_clear(card, ignored)) {
-                return offset;
+    /// The offset nearest to that of a drag, at which the dragged cards cover no other.
+    pub fn offset_for_drag(&self, groups: &[GroupId], wanted: Point) -> Point {
+        let cards = self.areas_of(groups, DROP_CLEARANCE);
+        nearest_clear_offset(&self.occupancy_without(groups), &cards, wanted, &DROP_STEPS)
+    }
+
+    /// The first multiple of an arrow key's step at which some cards cover no other. It takes them
+    /// past a card that is in their way.
+    pub fn offset_for_step(&self, groups: &[GroupId], step: Point) -> Point {
+        let cards = self.areas_of(groups, DROP_CLEARANCE);
+        nearest_clear_offset(&self.occupancy_without(groups), &cards, step, &[step])
+    }
+
+    /// The areas of some cards, each with a clearance around it.
+    fn areas_of(&self, groups: &[GroupId], clearance: Point) -> Vec<Rect> {
+        let cards = groups.iter().filter_map(|id| self.card(*id));
+        cards.map(|card| card.grown(clearance, clearance)).collect()
+    }
+
+    /// The space that all cards but the `ignored` ones take.
+    fn occupancy_without(&self, ignored: &[GroupId]) -> Occupancy {
+        let ignored: BTreeSet<GroupId> = ignored.iter().copied().collect();
+
+        let mut taken = Occupancy::default();
+        for (id, card) in self.cards() {
+            if !ignored.contains(&id) {
+                taken.take(card);
             }
-            steps += 1;
         }
-    }
-
-    /// Whether a card and its clearance would overlap no card but the `ignored` ones.
-    fn is_clear(&self, card: Rect, ignored: &[GroupId]) -> bool {
-        let needed = card.grown(CLEARANCE, CLEARANCE);
-
-        self.cards()
-            .all(|(id, other)| ignored.contains(&id) || needed.overlap_area(other) == 0.0)
+        taken
     }
 }
 
+/// The offset that takes some areas clear of what is taken, in the fewest repeats of one of `steps`
+/// from `start`.
+fn nearest_clear_offset(taken: &Occupancy, areas: &[Rect], start: Point, steps: &[Point]) -> Point {
+    let mut repeats = 0.0;
+
+    loop {
+        for &step in steps {
+            let offset = start + step * repeats;
+            if areas
+                .iter()
+                .all(|area| taken.is_clear(area.shifted(offset)))
+            {
+                return offset;
+            }
+        }
+        repeats += 1.0;
+    }
+}
+
+/// The area of a card with a top left corner.
 fn card_area(origin: Point) -> Rect {
     Rect {
         origin,
@@ -177,21 +223,16 @@ fn card_area(origin: Point) -> Rect {
 }
 
 /// The groups that a group is wired to, apart from by management links.
-fn data_neighbours(design: &Design, id: GroupId) -> impl Iterator<Item = GroupId> {
-    design
-        .bundles
+fn data_neighbours(index: &DesignIndex, id: GroupId) -> impl Iterator<Item = GroupId> {
+    index
+        .bundles_at(id)
         .iter()
         .filter(|bundle| bundle.ports != Some(Role::Management))
-        .filter_map(move |bundle| far_end(bundle, id))
-}
-
-/// The group at the other end of a bundle, if `id` is at one end of it.
-pub(super) fn far_end(bundle: &Bundle, id: GroupId) -> Option<GroupId> {
-    if bundle.from == id {
-        Some(bundle.to)
-    } else if bundle.to == id {
-        Some(bundle.from)
-    } else {
-        None
-    }
+        .map(move |bundle| {
+            if bundle.from == id {
+                bundle.to
+            } else {
+                bundle.from
+            }
+        })
 }

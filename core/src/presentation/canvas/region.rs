@@ -1,7 +1,8 @@
 //! The tinted region behind each fabric's switches, and its caption.
 
-use super::auto_layout::peer_loop_room;
-use super::{Layout, Point, Rect};
+use super::auto_layout::{Spacing, peer_loop_room};
+use super::design_index::DesignIndex;
+use super::{CardDetail, Layout, Lettering, Point, Rect};
 use crate::catalog::{Catalog, Role, Technology};
 use crate::design::{Design, Fabric, FabricId, carries_rdma};
 use crate::pipeline::measure::DesignFigures;
@@ -11,8 +12,11 @@ pub(super) const CARD_PADDING: Point = Point::new(20.0, 12.0);
 
 const CAPTION_SPACE: Point = Point::new(0.0, 20.0);
 
-/// The label of a straight uplink reaches this far past its cards.
-const LABEL_OVERHANG: Point = Point::new(60.0, 0.0);
+/// A caption starts this far inside its region's corner.
+const CAPTION_INSET: Point = Point::new(14.0, 4.0);
+
+/// Describing a fabric reads every bundle, so with more fabrics than this they are only named.
+const MAX_DESCRIBED_FABRICS: usize = 50;
 
 /// The cards that are stacked behind a card rise this far above it.
 const STACK_RISE: Point = Point::new(0.0, 6.0);
@@ -29,29 +33,53 @@ pub struct FabricRegion {
     pub is_caption_below: bool,
 }
 
+impl FabricRegion {
+    /// The area of its caption. Only the fullest lettering has room for the detail.
+    pub(super) fn caption_area(&self, lettering: Lettering) -> Rect {
+        let mut width = lettering.width_of(&self.name) + CAPTION_INSET.x;
+        if lettering.detail == CardDetail::Full {
+            width += lettering.width_of(&self.detail);
+        }
+
+        let max_width = self.area.size.x - CAPTION_INSET.x;
+        let size = Point::new(width.min(max_width), lettering.line_height());
+        let mut inset = CAPTION_INSET;
+        if self.is_caption_below {
+            inset.y = self.area.size.y - size.y - CAPTION_INSET.y;
+        }
+
+        Rect {
+            origin: self.area.origin + inset,
+            size,
+        }
+    }
+}
+
 /// The region around a fabric's cards. A fabric with no switches has none.
 pub(super) fn fabric_region(
     catalog: Catalog,
-    design: &Design,
+    index: &DesignIndex,
     figures: &DesignFigures,
     layout: &Layout,
     fabric: &Fabric,
 ) -> Option<FabricRegion> {
+    let design = index.design;
     let switch_cards = design.switch_groups(fabric.id).filter_map(|(group, _)| {
-        let loop_room = Point::new(peer_loop_room(design, group.id), 0.0);
+        let loop_room = Point::new(peer_loop_room(index, group.id), 0.0);
         Some(layout.card(group.id)?.grown(Point::default(), loop_room))
     });
     let switches = Rect::bounding_box(switch_cards)?;
 
     let host_cards = design
-        .bundles_on(fabric.id)
+        .switch_groups(fabric.id)
+        .flat_map(|(group, _)| index.bundles_to(group.id))
         .filter(|bundle| design.fabric_of_switch(bundle.from).is_none())
         .filter_map(|bundle| layout.card(bundle.from));
     let is_caption_below =
         Rect::bounding_box(host_cards).is_some_and(|hosts| hosts.centre().y < switches.centre().y);
 
     let mut space_before = CARD_PADDING + STACK_RISE;
-    let mut space_after = CARD_PADDING + LABEL_OVERHANG;
+    let mut space_after = CARD_PADDING + Point::new(Spacing::of(design).label_overhang, 0.0);
     if is_caption_below {
         space_after = space_after + CAPTION_SPACE;
     } else {
@@ -75,6 +103,9 @@ fn describe_fabric(
     figures: &DesignFigures,
     fabric: &Fabric,
 ) -> String {
+    if design.fabrics.len() > MAX_DESCRIBED_FABRICS {
+        return String::new();
+    }
     let mut terms = Vec::new();
 
     // The first role is the fabric's own, and any others are converged on it.

@@ -1,10 +1,12 @@
 //! Everything that the canvas draws, worked out from the design, its figures and its layout.
 
 use super::badges::{BottleneckBadge, JobBottleneck, place_badges};
+use super::design_index::DesignIndex;
+use super::labels::{LabelForm, LabelSpace};
 use super::region::{CARD_PADDING, FabricRegion, fabric_region};
-use super::severity::worst_severity;
-use super::wires::{Wire, lay_out_wires};
-use super::{CARD_SIZE, Layout, Point, Rect};
+use super::severity::Severities;
+use super::wires::{Wire, WireSource};
+use super::{CARD_SIZE, Layout, Lettering, Point, Rect, Viewport};
 use crate::base::text::format_count;
 use crate::base::units::format_thousands;
 use crate::catalog::{Model, Role};
@@ -12,6 +14,17 @@ use crate::design::finding::{FindingSubject, Severity};
 use crate::design::{DeviceCount, Group, GroupId, Ownership, Project};
 use crate::pipeline::DesignSummary;
 use crate::pipeline::measure::{CageUse, GroupFigures};
+
+/// The room that is kept above a card and to its right, for the cards that are stacked behind it.
+const STACK_OVERHANG: f64 = 8.0;
+
+/// The screen that a scene is drawn for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Screen {
+    pub lettering: Lettering,
+    /// The size of the canvas's frame, in pixels. It is zero until the frame has been measured.
+    pub frame_size: Point,
+}
 
 /// What the canvas draws, in layers from the back to the front.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -33,6 +46,8 @@ pub struct Card {
     /// The name with its fabric, for those who cannot see the region.
     pub title: String,
     pub model: String,
+    /// The model's name where there is little room.
+    pub short_model: String,
     /// How many devices it has. It is `None` until the design has been sized.
     pub count: Option<u32>,
     pub remark: Option<CardRemark>,
@@ -55,6 +70,14 @@ pub enum CardRemark {
 }
 
 impl Card {
+    /// The part of the canvas that it covers.
+    pub fn area(&self) -> Rect {
+        Rect {
+            origin: self.origin,
+            size: CARD_SIZE,
+        }
+    }
+
     /// The words in the card's corner.
     pub fn remark_text(&self) -> String {
         match self.remark {
@@ -69,8 +92,8 @@ impl Card {
 }
 
 impl CanvasScene {
-    /// Works out the scene. `summary` may be an edit behind the project, and what it lacks is then
-    /// drawn without figures.
+    /// Works out the scene for an export, which has room for every label. `summary` may be an edit
+    /// behind the project, and what it lacks is then drawn without figures.
     pub fn new(
         project: &Project,
         summary: &DesignSummary,
@@ -78,55 +101,98 @@ impl CanvasScene {
         layout: &Layout,
         selected: Option<FindingSubject>,
     ) -> Self {
-        let design = project.design();
+        Self::for_screen(project, summary, bottlenecks, layout, selected, None)
+    }
 
-        let regions = design
-            .fabrics
-            .iter()
-            .filter_map(|fabric| {
-                fabric_region(project.catalog(), design, &summary.figures, layout, fabric)
-            })
-            .collect();
-        let cards = design
-            .groups
-            .iter()
-            .filter_map(|group| card(project, summary, layout, group))
-            .collect();
-        let wires = lay_out_wires(design, summary, layout, selected);
+    /// Works out the scene. On a screen, a label that has no room says less.
+    pub fn for_screen(
+        project: &Project,
+        summary: &DesignSummary,
+        bottlenecks: &[JobBottleneck],
+        layout: &Layout,
+        selected: Option<FindingSubject>,
+        screen: Option<Screen>,
+    ) -> Self {
+        let design = project.design();
+        let index = DesignIndex::new(design);
+        let severities = Severities::of(summary);
+        let mut scene = Self::default();
+
+        for fabric in &design.fabrics {
+            let region = fabric_region(project.catalog(), &index, &summary.figures, layout, fabric);
+            scene.regions.extend(region);
+        }
+        for group in &design.groups {
+            let severity = severities.by_group.get(&group.id).copied();
+            scene
+                .cards
+                .extend(card(project, summary, layout, group, severity));
+        }
+
+        let mut space = scene.label_space(screen);
+        let wires = WireSource {
+            index: &index,
+            summary,
+            severities: &severities,
+            selected,
+            is_on_screen: screen.is_some(),
+        };
+        scene.wires = wires.lay_out(layout, &mut space);
 
         // A bottleneck that was found in a design which is only partly wired would mislead.
-        let badges = if summary.has_errors() {
-            Vec::new()
-        } else {
-            place_badges(bottlenecks, layout, &wires)
-        };
-
-        Self {
-            regions,
-            wires,
-            cards,
-            badges,
+        if !summary.has_errors() && space.lettering.has_labels() {
+            scene.badges = place_badges(bottlenecks, layout, &scene.wires, &mut space);
         }
+        scene
+    }
+
+    /// The area of the cards and the regions, which is what a screen is fitted to. It is the same
+    /// at every zoom, and `None` for an empty design.
+    pub fn outline(&self) -> Option<Rect> {
+        let cards = self.cards.iter();
+        let cards = cards.map(|card| card.area().grown(CARD_PADDING, CARD_PADDING));
+
+        Rect::bounding_box(cards.chain(self.regions.iter().map(|region| region.area)))
     }
 
     /// The area of everything that is drawn. It is `None` for an empty design.
     pub fn bounds(&self) -> Option<Rect> {
-        let mut areas = Vec::new();
+        let mut areas = vec![self.outline()?];
 
-        for card in &self.cards {
-            let area = Rect {
-                origin: card.origin,
-                size: CARD_SIZE,
-            };
-            areas.push(area.grown(CARD_PADDING, CARD_PADDING));
+        for wire in &self.wires {
+            if !wire.text.is_empty() && wire.label_form != LabelForm::Tucked {
+                areas.push(wire.label_area);
+            }
         }
-
-        let labelled_wires = self.wires.iter().filter(|wire| !wire.text.is_empty());
-        areas.extend(labelled_wires.map(|wire| wire.label_area));
         areas.extend(self.badges.iter().map(|badge| badge.area));
-        areas.extend(self.regions.iter().map(|region| region.area));
 
         Rect::bounding_box(areas)
+    }
+
+    /// The room that the cards and the captions leave for labels. On a screen it ends where the
+    /// fitted view does.
+    fn label_space(&self, screen: Option<Screen>) -> LabelSpace {
+        let lettering = screen.map_or(Lettering::at_zoom(1.0), |screen| screen.lettering);
+        let mut space = LabelSpace::new(lettering, None);
+
+        if let Some(Screen { frame_size, .. }) = screen
+            && let Some(outline) = self.outline()
+            && frame_size.x > 0.0
+        {
+            let fitted = Viewport::fitting(outline, frame_size);
+            space = LabelSpace::new(lettering, Some(fitted.visible_area(frame_size)));
+            space.take(fitted.toolbar_area(frame_size));
+        }
+
+        for card in &self.cards {
+            let above = Point::new(0.0, STACK_OVERHANG);
+            let to_the_right = Point::new(STACK_OVERHANG, 0.0);
+            space.take(card.area().grown(above, to_the_right));
+        }
+        for region in &self.regions {
+            space.take(region.caption_area(lettering));
+        }
+        space
     }
 }
 
@@ -136,6 +202,7 @@ fn card(
     summary: &DesignSummary,
     layout: &Layout,
     group: &Group,
+    severity: Option<Severity>,
 ) -> Option<Card> {
     let design = project.design();
     let model = project.catalog().model(&group.model)?;
@@ -148,11 +215,12 @@ fn card(
         name: group.name.clone(),
         title: design.group_title(group.id),
         model: model.full_name(),
+        short_model: model.short_name(),
         count: figures.map(|figures| figures.count),
         remark: card_remark(group, &model, figures),
         is_external: group.ownership == Ownership::External,
         faceplate: figures.map_or(Vec::new(), |figures| figures.faceplate.clone()),
-        severity: worst_severity(summary, FindingSubject::Group(group.id)),
+        severity,
     })
 }
 

@@ -1,34 +1,22 @@
 //! The lines between cards. Each stands for one bundle of links.
 
-use super::labels::{BezierCurve, LabelPlacement, place_label};
-use super::layout::far_end;
-use super::severity::worst_severity;
-use super::{Layout, Point, Rect};
-use crate::base::sort;
+use super::curve::BezierCurve;
+use super::design_index::DesignIndex;
+use super::labels::{LabelForm, LabelPlacement, LabelSpace};
+use super::routes::route_lines;
+use super::severity::Severities;
+use super::{CardDetail, Layout, Point, Rect};
 use crate::catalog::Role;
 use crate::design::finding::{FindingSubject, Severity};
-use crate::design::{Bundle, BundleId, Design, Group, GroupId, Tier};
+use crate::design::{Bundle, BundleId, Design, Group, Tier};
 use crate::pipeline::DesignSummary;
 
 /// A line's width grows with the square root of its bandwidth, between these, in pixels.
 const MIN_LINE_WIDTH: f64 = 1.5;
 const MAX_LINE_WIDTH: f64 = 11.0;
 
-/// The lines on one edge of a card fan out to this share of its length, either side of its middle.
-const FAN_SHARE: f64 = 0.42;
-const MAX_FAN_STEP: f64 = 72.0;
-
-/// The room that is kept above a card and to its right, for the cards that are stacked behind it.
-const STACK_OVERHANG: f64 = 8.0;
-
-/// Two cards with no more than this between them, from top to bottom, count as level.
-const MIN_VERTICAL_GAP: f64 = 8.0;
-
-/// The loop of a card's peer links stands out this far from its right edge.
-const PEER_LOOP_REACH: f64 = 44.0;
-
-/// The loop's ends are this share of the card's height above and below its middle.
-const PEER_LOOP_SPREAD: f64 = 0.32;
+/// A screen draws no more than this many lines as objects of their own.
+const MAX_DETAILED_WIRES: usize = 200;
 
 /// A bundle, as the canvas draws it.
 #[derive(Clone, Debug, PartialEq)]
@@ -47,6 +35,10 @@ pub struct Wire {
     pub ratio: Option<String>,
     pub label_area: Rect,
     pub is_label_flipped: bool,
+    pub label_form: LabelForm,
+    /// Whether it is one of a crowd of lines, which a screen draws as one faint shape with no
+    /// labels. Selecting a card brings its lines out of the crowd.
+    pub is_in_crowd: bool,
     pub(super) curve: BezierCurve,
     /// The severity of its worst finding.
     pub severity: Option<Severity>,
@@ -59,76 +51,119 @@ impl Wire {
     }
 }
 
-/// Draws a line for each bundle, and puts each label where it hides least.
-pub(super) fn lay_out_wires(
-    design: &Design,
-    summary: &DesignSummary,
-    layout: &Layout,
-    selected: Option<FindingSubject>,
-) -> Vec<Wire> {
-    let shown: Vec<&Bundle> = design
-        .bundles
-        .iter()
-        .filter(|bundle| is_shown(design, bundle, selected))
-        .collect();
-    let curves: Vec<BezierCurve> = shown
-        .iter()
-        .map(|bundle| curve(&shown, layout, bundle))
-        .collect();
+/// What the lines are drawn from.
+pub(super) struct WireSource<'a> {
+    pub index: &'a DesignIndex<'a>,
+    pub summary: &'a DesignSummary,
+    pub severities: &'a Severities,
+    pub selected: Option<FindingSubject>,
+    /// An export draws every line and label in full, however many there are.
+    pub is_on_screen: bool,
+}
 
-    // Labels keep off the cards, the stacks behind the cards, and each other.
-    let mut taken: Vec<Rect> = layout
-        .cards()
-        .map(|(_, card)| {
-            card.grown(
-                Point::new(0.0, STACK_OVERHANG),
-                Point::new(STACK_OVERHANG, 0.0),
-            )
-        })
-        .collect();
+impl WireSource<'_> {
+    /// Draws a line for each bundle, and puts each label where it hides least.
+    pub fn lay_out(&self, layout: &Layout, space: &mut LabelSpace) -> Vec<Wire> {
+        let design = self.index.design;
+        let shown: Vec<&Bundle> = design
+            .bundles
+            .iter()
+            .filter(|bundle| is_shown(design, bundle, self.selected))
+            .collect();
+        let curves = route_lines(&shown, layout);
+        space.avoid_lines(&curves);
 
-    let bandwidths = summary
-        .figures
-        .bundles
-        .iter()
-        .map(|bundle| bundle.links.bandwidth());
-    let largest_gbps = bandwidths.max().unwrap_or_default().0.max(1);
+        let figures = self.summary.figures.bundles.iter();
+        let largest = figures.map(|bundle| bundle.links.bandwidth()).max();
+        let largest_gbps = largest.unwrap_or_default().0.max(1) as f64;
 
-    let mut wires = Vec::new();
-    for (bundle, &curve) in shown.iter().zip(&curves) {
-        let text = label_text(summary, bundle, selected);
-        let ratio = ratio_text(design, summary, bundle);
+        let is_crowded = self.is_on_screen && shown.len() > MAX_DETAILED_WIRES;
+        let mut detailed_count = 0;
 
-        let label = if text.is_empty() {
-            LabelPlacement::default()
-        } else {
-            place_label(curve, ratio.as_deref(), &text, &taken, &curves)
-        };
-        taken.push(label.area);
+        let mut wires = Vec::new();
+        for (bundle, curve) in shown.into_iter().zip(curves) {
+            let mut wire = self.bare_wire(bundle, curve, largest_gbps);
 
-        let gbps = summary
-            .figures
-            .bundle(bundle.id)
-            .map_or(0, |figures| figures.links.bandwidth().0);
-        let bandwidth_share = gbps as f64 / largest_gbps as f64;
-        let fabric_role = design.fabric_of_switch(bundle.to).map(|fabric| fabric.role);
+            let stands_out = self.touches_selection(bundle) && detailed_count < MAX_DETAILED_WIRES;
+            wire.is_in_crowd = is_crowded && !stands_out;
+            if !wire.is_in_crowd {
+                self.add_label(&mut wire, bundle, space);
+                detailed_count += 1;
+            }
+            wires.push(wire);
+        }
+        wires
+    }
 
-        wires.push(Wire {
+    /// A bundle's line, with no title and no label yet.
+    fn bare_wire(&self, bundle: &Bundle, curve: BezierCurve, largest_gbps: f64) -> Wire {
+        let figures = self.summary.figures.bundle(bundle.id);
+        let gbps = figures.map_or(0, |figures| figures.links.bandwidth().0);
+        let bandwidth_share = gbps as f64 / largest_gbps;
+
+        let fabric = self.index.design.fabric_of_switch(bundle.to);
+        let fabric_role = fabric.map(|fabric| fabric.role);
+
+        Wire {
             id: bundle.id,
             role: bundle.ports.or(fabric_role).unwrap_or(Role::Compute),
             path: curve.svg_path(),
             width: MIN_LINE_WIDTH + (MAX_LINE_WIDTH - MIN_LINE_WIDTH) * bandwidth_share.sqrt(),
-            title: title_text(design, bundle),
-            text,
-            ratio,
-            label_area: label.area,
-            is_label_flipped: label.is_flipped,
+            title: String::new(),
+            text: String::new(),
+            ratio: None,
+            label_area: Rect::default(),
+            is_label_flipped: false,
+            label_form: LabelForm::Full,
+            is_in_crowd: false,
             curve,
-            severity: worst_severity(summary, FindingSubject::Bundle(bundle.id)),
-        });
+            severity: self.severities.by_bundle.get(&bundle.id).copied(),
+        }
     }
 
-    wires
+    /// Gives a line its title, and its label if it has one.
+    fn add_label(&self, wire: &mut Wire, bundle: &Bundle, space: &mut LabelSpace) {
+        wire.title = title_text(self.index.design, bundle);
+        wire.text = label_text(self.summary, bundle, self.selected);
+        wire.ratio = ratio_text(self.index, self.summary, bundle);
+
+        let label = if wire.text.is_empty() {
+            LabelPlacement::default()
+        } else {
+            let forms = self.label_forms(bundle, space.lettering.detail);
+            space.place_label(wire.curve, wire.ratio.as_deref(), &wire.text, forms)
+        };
+        wire.label_area = label.area;
+        wire.is_label_flipped = label.is_flipped;
+        wire.label_form = label.form;
+    }
+
+    /// The forms that a bundle's label may take, the fullest first.
+    fn label_forms(&self, bundle: &Bundle, detail: CardDetail) -> &'static [LabelForm] {
+        use LabelForm::{Full, Links, Ratio, Tucked};
+        let is_selected = self.selected == Some(FindingSubject::Bundle(bundle.id));
+
+        match detail {
+            CardDetail::Shape => &[Tucked],
+            _ if is_selected || !self.is_on_screen => &[Full],
+            CardDetail::Full => &[Full, Links, Ratio, Tucked],
+            CardDetail::Brief => &[Links, Ratio, Tucked],
+            CardDetail::Name => &[Tucked],
+        }
+    }
+
+    /// Whether a bundle, a card at its end, or its fabric is selected.
+    fn touches_selection(&self, bundle: &Bundle) -> bool {
+        match self.selected {
+            Some(FindingSubject::Bundle(id)) => id == bundle.id,
+            Some(FindingSubject::Group(id)) => id == bundle.from || id == bundle.to,
+            Some(FindingSubject::Fabric(id)) => {
+                let fabric = self.index.design.fabric_of_switch(bundle.to);
+                fabric.is_some_and(|fabric| fabric.id == id)
+            }
+            None => false,
+        }
+    }
 }
 
 /// Whether a bundle gets a line. Within a single group, only peer links do. Management reaches every
@@ -184,110 +219,24 @@ fn label_text(
 
 /// The oversubscription to show on a bundle of uplinks. Host links have none, and nor has an exit
 /// from the top of a fabric to an existing network. A linked pair's is on its peer links.
-fn ratio_text(design: &Design, summary: &DesignSummary, bundle: &Bundle) -> Option<String> {
+fn ratio_text(index: &DesignIndex, summary: &DesignSummary, bundle: &Bundle) -> Option<String> {
+    if bundle.ports.is_some() {
+        return None;
+    }
+
+    let design = index.design;
     let starts_at_leaves = design.group(bundle.from).and_then(Group::tier) == Some(Tier::Leaf);
-    let is_top_tier = !starts_at_leaves || design.is_linked_pair(bundle.from);
-    let is_exit = design.is_external_uplink(bundle) && is_top_tier;
+    let is_exit = design.is_external_uplink(bundle)
+        && (!starts_at_leaves || design.is_linked_pair(bundle.from));
     let is_beside_uplinks = bundle.joins_own_switches()
-        && design.bundles.iter().any(|other| {
+        && index.bundles_from(bundle.from).any(|other| {
             let leads_up = other.ports.is_none() && other.to != other.from;
-            other.from == bundle.from && leads_up && !design.is_external_uplink(other)
+            leads_up && !design.is_external_uplink(other)
         });
-    if bundle.ports.is_some() || is_exit || is_beside_uplinks {
+    if is_exit || is_beside_uplinks {
         return None;
     }
 
     let ratio = summary.figures.group(bundle.from)?.oversubscription?;
     Some(ratio.to_string())
-}
-
-/// The curve of a bundle's line. The other `shown` bundles decide where it meets each card's edge.
-fn curve(shown: &[&Bundle], layout: &Layout, bundle: &Bundle) -> BezierCurve {
-    if bundle.joins_own_switches() {
-        let card = card_of(layout, bundle.to);
-        let edge_middle = Point::new(card.bottom_right().x, card.centre().y);
-        let spread = Point::new(0.0, card.size.y * PEER_LOOP_SPREAD);
-        return BezierCurve::looping(edge_middle - spread, edge_middle + spread, PEER_LOOP_REACH);
-    }
-
-    let start = anchor(shown, layout, bundle.id, bundle.from, bundle.to);
-    let end = anchor(shown, layout, bundle.id, bundle.to, bundle.from);
-
-    let direction = exit_direction(card_of(layout, bundle.from), card_of(layout, bundle.to));
-    BezierCurve::between(start, end, direction.x == 0.0)
-}
-
-/// The point where a line meets the card of `near`, on the edge that faces the card of `far`.
-fn anchor(
-    shown: &[&Bundle],
-    layout: &Layout,
-    line: BundleId,
-    near: GroupId,
-    far: GroupId,
-) -> Point {
-    let card = card_of(layout, near);
-    let direction = exit_direction(card, card_of(layout, far));
-    let along_edge = Point::new(direction.y.abs(), direction.x.abs());
-
-    // Find every line on this edge, with how far along the edge its other card lies.
-    let mut lines_on_edge = Vec::new();
-    for bundle in shown {
-        let Some(other) = far_end(bundle, near).filter(|other| *other != near) else {
-            continue;
-        };
-
-        let other_card = card_of(layout, other);
-        if exit_direction(card, other_card) == direction {
-            lines_on_edge.push((
-                dot(other_card.centre() - card.centre(), along_edge),
-                bundle.id,
-            ));
-        }
-    }
-
-    let edge_middle =
-        card.centre() + Point::new(direction.x * card.size.x, direction.y * card.size.y) * 0.5;
-    let edge_length = dot(card.size, along_edge);
-
-    edge_middle + along_edge * fan_offset(lines_on_edge, line, edge_length)
-}
-
-/// The direction in which a line leaves one card for another: sideways if they are nearly level,
-/// and otherwise up or down.
-fn exit_direction(card: Rect, other: Rect) -> Point {
-    let apart = other.centre() - card.centre();
-
-    if apart.y.abs() > card.size.y + MIN_VERTICAL_GAP {
-        Point::new(0.0, apart.y.signum())
-    } else {
-        Point::new(apart.x.signum(), 0.0)
-    }
-}
-
-/// How far from the middle of an edge a line starts. The lines fan out in the order of their far
-/// ends, so that they do not cross.
-fn fan_offset(mut lines: Vec<(f64, BundleId)>, line: BundleId, edge_length: f64) -> f64 {
-    sort::by(&mut lines, |(left, _), (right, _)| left.total_cmp(right));
-    let last = lines.len().saturating_sub(1);
-
-    // The fan is centred on the lines that can run straight, if there are any.
-    let first_straight = lines.iter().position(|(far_offset, _)| *far_offset == 0.0);
-    let last_straight = lines.iter().rposition(|(far_offset, _)| *far_offset == 0.0);
-    let middle = (first_straight.unwrap_or(0) + last_straight.unwrap_or(last)) as f64 / 2.0;
-
-    let lines_on_fuller_side = middle.max(last as f64 - middle).max(1.0);
-    let step = (edge_length * FAN_SHARE / lines_on_fuller_side).min(MAX_FAN_STEP);
-
-    let position = lines.iter().position(|(_, id)| *id == line).unwrap_or(0);
-    (position as f64 - middle) * step
-}
-
-/// The area of a group's card, or an empty one if the layout lacks the group.
-fn card_of(layout: &Layout, id: GroupId) -> Rect {
-    layout.card(id).unwrap_or_default()
-}
-
-/// The dot product of two vectors.
-fn dot(one: Point, other: Point) -> f64 {
-    one.x * other.x + one.y * other.y
 }

@@ -9,6 +9,7 @@ use closplan_editor::forms::fields;
 use closplan_editor::selection::Selection;
 
 use super::play::{click, drop_model, duplicate, errors, set, wizard};
+use crate::dice::Dice;
 
 const RUN_COUNT: u64 = 40;
 const GESTURES_PER_RUN: usize = 6;
@@ -18,21 +19,6 @@ const MAX_CLICKS: usize = 6;
 
 /// Larger designs are slow to check, and three tiers begin well below this.
 const MAX_GPUS: u32 = 8_192;
-
-/// A linear congruential generator, with Knuth's constants.
-struct Dice(u64);
-
-impl Dice {
-    fn below(&mut self, limit: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005);
-        self.0 = self.0.wrapping_add(1_442_695_040_888_963_407);
-        (self.0 >> 33) as usize % limit
-    }
-
-    fn pick<T: Clone>(&mut self, items: &[T]) -> Option<T> {
-        items.get(self.below(items.len().max(1))).cloned()
-    }
-}
 
 /// A gesture that was made, and what came of it.
 struct Played {

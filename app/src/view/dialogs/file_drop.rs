@@ -1,0 +1,93 @@
+//! Takes a file that is dropped anywhere on the page. A design opens at once, and any other file
+//! goes to the dialog that can read it or say what is wrong with it.
+
+use closplan_core::base::InputError;
+use closplan_core::file_format::read_design;
+use leptos::ev::{self, DragEvent};
+use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+use web_sys::{Element, File};
+
+use super::file_input::read_file;
+use crate::browser::is_within;
+use crate::state::{AppState, Dialog, Tab};
+
+/// Listens for dropped files, and draws a notice while one is held over the page.
+pub fn file_drop(state: AppState) -> AnyView {
+    let is_held_over = RwSignal::new(false);
+
+    window_event_listener(ev::dragover, move |event| {
+        if is_for_page(&event) {
+            // Without this, the browser would leave the page to show the file.
+            event.prevent_default();
+            is_held_over.set(state.dialog.get().is_none());
+        }
+    });
+    window_event_listener(ev::dragleave, move |event| {
+        // A drag that goes on to no other element has left the window, or been cancelled.
+        if event.related_target().is_none() {
+            is_held_over.set(false);
+        }
+    });
+    window_event_listener(ev::drop, move |event| {
+        is_held_over.set(false);
+
+        if is_for_page(&event)
+            && let Some(file) = first_file(&event)
+        {
+            event.prevent_default();
+            take_file(state, file);
+        }
+    });
+
+    let notice = move || match state.tab.get() {
+        Tab::Storage => "Drop a design to open it, or fio results to import them",
+        _ => "Drop a design file to open it",
+    };
+    view! { <div class="file-drop" hidden=move || !is_held_over.get()><p>{notice}</p></div> }
+        .into_any()
+}
+
+/// Whether a drag carries files, and is not over a file chooser, which takes them by itself.
+fn is_for_page(event: &DragEvent) -> bool {
+    let has_files = event
+        .data_transfer()
+        .is_some_and(|transfer| transfer.types().includes(&"Files".into(), 0));
+    let target = event
+        .target()
+        .and_then(|target| target.dyn_into::<Element>().ok());
+
+    has_files && !target.is_some_and(|target| is_within(&target, "input[type='file']"))
+}
+
+/// The first of the files that were dropped.
+fn first_file(event: &DragEvent) -> Option<File> {
+    event.data_transfer()?.files()?.get(0)
+}
+
+/// Opens a dropped design, or leaves any other file for a dialog to read.
+fn take_file(state: AppState, file: File) {
+    // Another dialog may hold work that opening a design would throw away.
+    if !matches!(state.dialog.get(), None | Some(Dialog::Open)) {
+        return;
+    }
+
+    let dropped = StoredValue::new_local(file.clone());
+    let open_text = move |text: Result<String, InputError>| {
+        if let Ok(design) = text.and_then(|text| read_design(&text)) {
+            state.open_received(design);
+            return;
+        }
+
+        let is_for_storage = state.tab.get() == Tab::Storage && state.dialog.get().is_none();
+        state.dropped.set(Some(dropped.get_value()));
+        state.open_dialog(if is_for_storage {
+            Dialog::Fio
+        } else {
+            Dialog::Open
+        });
+    };
+    read_file(file, state.toast, move |bytes| {
+        state.read_text(&bytes, open_text)
+    });
+}
