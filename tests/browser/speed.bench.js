@@ -86,9 +86,10 @@ async function frameRate([type, selector, at]) {
   const start = await frame();
   let now;
   for (let count = 0; count < 120; count++) {
-    const [Kind, turn] = [type === "wheel" ? WheelEvent : PointerEvent, Math.sin(count / 10)];
+    const [Kind, turn] = [type === "pointermove" ? PointerEvent : WheelEvent, Math.sin(count / 10)];
     const settings = { bubbles: true, pointerId: 1, buttons: 1, clientX: at.x + 100 * turn, clientY: at.y, deltaY: 10 * turn };
     if (type === "scroll") document.querySelector(selector).scrollBy(0, 150);
+    else if (type === "pinch") document.querySelector(selector).dispatchEvent(new Kind("wheel", { ...settings, ctrlKey: true, deltaY: -5 * turn }));
     else document.querySelector(selector).dispatchEvent(new Kind(type, settings));
     now = await frame();
   }
@@ -152,6 +153,42 @@ test("links at the limits", async ({ browser }) => {
       return opening.firstFrame;
     });
     rows.push([name, `${firstFrame} ms`, `${await median((run) => longestTasks[run])} ms`]);
+  }
+  printTable(rows);
+});
+
+test("frames of the Topology view", async ({ page }) => {
+  const rows = [["GPUs", "Stacks opened", "Boxes", "Lines", "Pan", "Zoom"]];
+  for (const gpus of [16_384, 131_072]) {
+    await page.goto("about:blank");
+    const planner = new Planner(page);
+    await page.goto(`./${closplan(["link", "-"], closplan(["new", "-"], JSON.stringify(brief(gpus))))}`);
+    await expect(page.locator(".app")).toHaveAttribute("data-settled", "true", { timeout: 300_000 });
+    await planner.button("Topology").click();
+    const drawing = page.getByRole("group", { name: "Topology drawing" });
+    const drawn = () => expect(drawing).toHaveAttribute("aria-busy", "false", { timeout: 60_000 });
+
+    for (const stacks of [0, 1, 2, 3]) {
+      await expect(drawing.locator(".box").first()).toBeAttached({ timeout: 60_000 });
+      await drawn();
+      const lines = await drawing.locator(".strokes path").evaluateAll((paths) => paths.map((path) => path.getAttribute("d")).join("").split("M").length - 1);
+      const row = [gpus, stacks, await drawing.locator(".box").count(), lines].map((count) => count.toLocaleString("en"));
+
+      const at = await centre(drawing);
+      await page.mouse.move(at.x, at.y);
+      await page.mouse.down();
+      row.push(`${await page.evaluate(frameRate, ["pointermove", ".viewer", at])} a second`);
+      await page.mouse.up();
+      row.push(`${await page.evaluate(frameRate, ["pinch", ".viewer", at])} a second`);
+      rows.push(row);
+
+      // Each round opens the last box that is a stack, or the frame that holds it.
+      const stack = drawing.locator(".box.switch:has(.behind)").last();
+      const boxCount = await drawing.locator(".box").count();
+      await stack.press("Enter");
+      await drawn();
+      if ((await drawing.locator(".box").count()) === boxCount) await stack.press("Enter");
+    }
   }
   printTable(rows);
 });

@@ -36,6 +36,8 @@ pub fn handle_key(explorer: Explorer, event: &KeyboardEvent) {
         ("arrowright", _) => arrow(Direction::Right),
         ("arrowup", _) => arrow(Direction::Up),
         ("arrowdown", _) => arrow(Direction::Down),
+        ("home", Some(index)) => focus_box(explorer, end_of_row(explorer, index, Direction::Left)),
+        ("end", Some(index)) => focus_box(explorer, end_of_row(explorer, index, Direction::Right)),
         ("enter" | " ", Some(index)) => {
             explorer.explore(&|exploration, drawing| exploration.press_box(drawing, index));
         }
@@ -54,17 +56,28 @@ pub fn handle_key(explorer: Explorer, event: &KeyboardEvent) {
     event.prevent_default();
 }
 
-/// Moves the focus to the next box in a direction, and brings that into view.
+/// Moves the focus to the next box in a direction, if there is one.
 fn move_focus(explorer: Explorer, index: usize, direction: Direction) {
-    let drawing = explorer.drawing.read_untracked();
-    let Some(next) = neighbouring_box(&drawing, index, direction) else {
-        return;
-    };
+    let next = neighbouring_box(&explorer.drawing.read_untracked(), index, direction);
+    focus_box(explorer, next.unwrap_or(index));
+}
 
-    let next_box = &drawing.boxes[next];
-    explorer.exploration.write().current_box = Some(BoxKey::of(next_box));
-    explorer.look(|camera| camera.showing(next_box.area));
-    browser::focus_now(&box_selector(next));
+/// Returns the last box of a row in a direction.
+fn end_of_row(explorer: Explorer, mut index: usize, direction: Direction) -> usize {
+    let drawing = explorer.drawing.read_untracked();
+    while let Some(next) = neighbouring_box(&drawing, index, direction) {
+        index = next;
+    }
+    index
+}
+
+/// Focuses a box, and brings it into view.
+fn focus_box(explorer: Explorer, index: usize) {
+    if let Some(device_box) = explorer.drawing.read_untracked().boxes.get(index) {
+        explorer.exploration.write().current_box = Some(BoxKey::of(device_box));
+        explorer.look(|camera| camera.showing(device_box.area));
+        browser::focus_now(&box_selector(index));
+    }
 }
 
 /// Zooms about the focused box, or with none about the middle of the stage.
