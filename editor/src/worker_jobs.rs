@@ -18,7 +18,7 @@ use closplan_core::pipeline::cable_schedule::{CablePage, cable_page};
 use closplan_core::pipeline::place::FloorPlan;
 use closplan_core::pipeline::{Analysis, DesignSummary, analyse};
 use closplan_core::presentation::device_table::{DevicePage, device_page};
-use closplan_core::presentation::inspection::Selected;
+use closplan_core::presentation::inspection::{DefaultLoad, Selected};
 use closplan_core::storage_report::{
     AcceptancePlan, StorageReport, acceptance_plan, storage_report,
 };
@@ -63,7 +63,7 @@ pub enum WorkerJob {
     /// The details of what is selected in such a drawing.
     SelectionDetails(PictureRequest, Selected),
     /// The load on each of its lines, over the run of the current scenario.
-    LineLoads(DrawingLayout),
+    LineLoads(DrawingLayout, DefaultLoad),
     /// The devices whose names match a text, while a fabric is shown.
     FindDevices(String, FabricId),
     /// The floor plan, with the rack elevations of one row.
@@ -252,9 +252,10 @@ impl JobRunner {
             WorkerJob::FindDevices(text, fabric) => {
                 WorkerReply::Topology(TopologyReply::search(design, analysis(), text, fabric))
             }
-            WorkerJob::LineLoads(layout) => {
+            WorkerJob::LineLoads(layout, default) => {
                 let progress = &mut |share_done| on_progress(share_done, None);
-                WorkerReply::LineLoads(topology().loads(project, analysis(), layout, progress))
+                let loads = topology().loads(project, analysis(), layout, default, progress);
+                WorkerReply::LineLoads(loads)
             }
 
             WorkerJob::Performance => {

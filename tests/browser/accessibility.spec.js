@@ -14,7 +14,7 @@ for (const colorScheme of ["light", "dark"]) {
         () => planner.button("Storage", page.getByRole("navigation")).click(),
         () => planner.button("Traffic").click(),
         () => planner.button("What-if").click(),
-        () => planner.button("Fail one of GPU servers").click(),
+        () => planner.firstServerToFail().click(),
         () => planner.button("What is the worst failure?").click(),
         () => planner.button("A or B?").click().then(() => planner.button("Compute at 2:1").click()),
         () => planner.button("What should we buy?").click(),

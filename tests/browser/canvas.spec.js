@@ -175,7 +175,7 @@ test("the keyboard keeps its place when a dialog closes or a control goes", asyn
   await expect(planner.card("GPU servers")).toBeFocused();
 
   await planner.button("What-if").press("Enter");
-  await planner.button("Fail one of GPU servers").press("Enter");
+  await planner.firstServerToFail().press("Enter");
   await planner.button("Repair all").press("Enter");
   await expect(planner.button("Repair all")).toBeHidden();
   await expect(page.locator(".what-if:focus-within")).toHaveCount(1);

@@ -103,7 +103,7 @@ test("a presented design is locked, and keeps the prices that came with it out o
 
   // A failure is shown, and is saved only if it is kept afterwards.
   await planner.button("What-if").click();
-  await planner.button("Fail one of GPU servers").click();
+  await planner.firstServerToFail().click();
   await expect(page.locator('[data-reading="stranded_gpus"] .reading')).toHaveText(["0", "8"]);
   await expect(page.locator('[data-reading="storage_nodes_down"]')).toBeHidden();
   await page.getByRole("button", { name: /^Show \d+ rows/ }).click();

@@ -61,7 +61,7 @@ test("on a laptop, every view leads with its answer and has no text under 11 px"
   // This design has four fabrics. A second option and a failure fill the top bar and What-if.
   await planner.wizard({ server: "dgx-h100", gpus: "256", switches: "nvidia-infiniband" });
   await planner.button("What-if").click();
-  await planner.button("Fail one of GPU servers").click();
+  await planner.firstServerToFail().click();
   await planner.button("A or B?").click();
   await planner.button("Compute at 2:1").click();
   await planner.button("What should we buy?").click();

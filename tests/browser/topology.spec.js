@@ -40,7 +40,7 @@ test("the mouse selects, traces, fails and repairs, and zooms in to the ports", 
   expect(await litLines()).toBe(8);
 
   await planner.button("Fail it").click();
-  await expect(box(`${spine(1)}, down`)).toBeVisible();
+  await expect(box(`${spine(1)}, failed`)).toBeVisible();
   await expect(planner.button("Load")).toHaveAttribute("aria-pressed", "true");
   await expect(failures.getByRole("status")).toContainText("→");
   await expect(planner.fact("Busiest link, at its peak")).toHaveText("0%");
@@ -99,7 +99,7 @@ test.describe("in the dark", () => {
     await press("Escape", "Enter");
     await expect(heading).toHaveText(leaf(2));
     await press("x");
-    await expect(box(`${leaf(2)}, down`)).toBeFocused();
+    await expect(box(`${leaf(2)}, failed`)).toBeFocused();
     await expect(planner.fact("Failed links")).toHaveText("96 of 96");
     await press("x");
     await expect(failures).toBeHidden();
@@ -125,7 +125,7 @@ test.describe("in the dark", () => {
 
     await page.getByLabel("Find a device").fill("storage spine");
     await press("Enter");
-    await expect(planner.button("Storage", page.getByRole("group", { name: "Fabric" }))).toHaveAttribute("aria-pressed", "true");
+    await expect(planner.button("Storage fabric")).toHaveAttribute("aria-pressed", "true");
     await expect(heading).toHaveText("storage-spine-001");
   });
 });

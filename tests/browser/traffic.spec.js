@@ -21,11 +21,11 @@ async function trafficView(planner) {
 test("the slider shows the links emptying as each job ends", async ({ planner }) => {
   const view = await trafficView(planner);
   const map = view.region("Link load");
-  const compute = map.locator(`[data-line="GPU servers to ${RAIL_LEAF}"] text`);
+  const tags = map.locator(".tag");
   // NVLink passes on 77% of 450 GB/s. Eight ports carry 50 GB/s each, less 2% of headers and a ring's 2.3%.
-  await expect(compute).toHaveText("90%");
+  await expect(tags.last()).toHaveText("90%");
   await map.getByRole("slider", { name: "Time" }).press("End");
-  await expect(compute).toHaveText("0%");
+  await expect(tags).toHaveCount(0);
   await expect(map.getByRole("img", { name: /at 0 to 10%/ })).toBeVisible();
 });
 

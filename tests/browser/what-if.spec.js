@@ -34,11 +34,11 @@ test("what if this fails: a spine from the canvas, named and carried by the link
   await expect(view.readings("compute_oversubscription")).toHaveText(["1:1", "1.33:1"]);
   await view.type("Remaining speed", "50%");
   await expect(view.readings("compute_bisection_gbps").last()).toHaveText("89.6 Tb/s");
-  await expect(planner.page.locator(".damage")).toHaveText("1 slow");
+  await expect(planner.page.locator(".damage")).toHaveText("Slow");
   await view.type("Scenario name", "<b>Slow</b> spine");
 
   await planner.button("New scenario").click();
-  await planner.button("Fail one of GPU servers").press("Enter");
+  await planner.firstServerToFail().press("Enter");
   await expect(view.readings("stranded_gpus")).toHaveText(["0", "8"]);
   await expect(view.readings("step_seconds").last()).toHaveText("Stalls");
 
@@ -240,7 +240,8 @@ test("paired network racks outlast the loss of one, and Traffic marks what is do
   await expect(view.region("Single failures").getByRole("row", { name: "9 switches" })).toContainText("All-reduce takes 73.6% longer");
   await planner.button("Show: Rack R01-08 (9 switches)").click();
   await planner.button("Traffic").click();
-  await expect(page.locator(".map .damage")).toContainText(["4 down", "2 down"]);
+  // Two of the four spines, and four of the eight leaves.
+  await expect(page.locator(".map .damage")).toHaveText(Array(2 + 4).fill("Failed"));
 });
 
 test("a click on a point opens that point, though its neighbour overlaps it", async ({ planner, page }) => {

@@ -5,7 +5,7 @@
 //! `inspector`. The other tabs are `topology`, `job`, `storage`, `traffic`, `what_if`, `racks`, `bom` and
 //! `cables`.
 //!
-//! Several views share `lead`, `widgets`, `form`, `findings`, `explanation`, `chart`, `diagram` and
+//! Several views share `lead`, `widgets`, `form`, `findings`, `explanation`, `chart` and
 //! `progress`.
 
 mod advice_panel;
@@ -16,7 +16,6 @@ mod canvas;
 mod canvas_items;
 mod card;
 mod chart;
-mod diagram;
 mod dialogs;
 mod explanation;
 mod findings;

@@ -41,24 +41,6 @@ pub struct SimulationDetail {
     pub failures: Vec<FailureLabel>,
 }
 
-impl SimulationDetail {
-    /// Returns the index of the frame to show first: the earliest in which the most bundles are busy.
-    ///
-    /// It need not be the first frame, because a collective sends nothing during its latency.
-    pub fn opening_frame(&self) -> usize {
-        let busy_bundles = |frame: &LinkLoadFrame| {
-            let busiest_loads = frame.bundles.iter().filter_map(|(_, loads)| loads.first());
-            busiest_loads.filter(|load| **load > 0.0).count()
-        };
-
-        let most_busy = self.frames.iter().map(busy_bundles).max();
-        self.frames
-            .iter()
-            .position(|frame| Some(busy_bundles(frame)) == most_busy)
-            .unwrap_or(0)
-    }
-}
-
 /// How one direction of a link, or a limit inside a device, fared over the whole run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ResourceReport {

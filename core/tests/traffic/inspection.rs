@@ -7,7 +7,7 @@ use closplan_core::pipeline::measure::CageUse;
 use closplan_core::pipeline::wire::DeviceId;
 use closplan_core::presentation::canvas::Point;
 use closplan_core::presentation::inspection::{
-    BoxKey, Details, DrawnFabric, FabricPicture, LineKey, LineState, Reach, Selected,
+    BoxKey, DefaultLoad, Details, DrawnFabric, FabricPicture, LineKey, LineState, Reach, Selected,
     ShortestPaths, ZoneKind, describe_selection, find_devices, line_loads, played_scenario,
     shortest_paths,
 };
@@ -193,7 +193,7 @@ fn paths_leave_out_what_has_failed() {
         .iter()
         .filter(|state| **state == LineState::Down);
     assert_eq!(down_lines.count(), 3);
-    assert_eq!(picture.down_counts.iter().sum::<u32>(), 1);
+    assert_eq!(picture.damage.iter().map(|damage| damage.failed).sum::<u32>(), 1);
 
     let details = drawn.details(Selected::Line(line), &failures);
     assert_eq!(
@@ -308,12 +308,12 @@ fn the_training_step_plays_until_the_user_sets_up_traffic() {
     let mut scenario = project.scenario();
     scenario.failures.push(spine);
     project.scenarios = vec![scenario.clone()];
-    let played = played_scenario(&project, &analysis);
+    let played = played_scenario(&project, &analysis, DefaultLoad::TrainingStep);
     assert!(played.traffic[0].step.is_some());
     assert_eq!(played.failures, scenario.failures);
 
     project.scenarios[0].traffic.pop();
-    assert_eq!(played_scenario(&project, &analysis), project.scenarios[0]);
+    assert_eq!(played_scenario(&project, &analysis, DefaultLoad::TrainingStep), project.scenarios[0]);
 }
 
 #[test]
@@ -342,6 +342,7 @@ fn tenants_take_the_servers_in_order_and_share_a_leaf() {
         [[0, 1], [1, 2]]
     );
     assert!(zones(drawn.spine(0)).is_empty());
+    assert_eq!(zoning.first_hosts, [0, 3, 6].map(|server| drawn.server(server).device));
 }
 
 #[test]

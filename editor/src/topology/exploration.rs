@@ -79,14 +79,10 @@ impl Exploration {
         };
         let key = BoxKey::of(device_box);
         let is_selected = matches!(self.selected, Selected::Box(selected) if selected.find(drawing) == Some(index));
-        let is_in_folded_frame = |stack: &Stack| {
-            let mut frames = drawing.frames.iter();
-            frames.any(|frame| frame.stack.as_ref() == Some(stack))
-        };
 
         self.current_box = Some(key);
         match &device_box.stack {
-            Some(stack) if is_selected || is_in_folded_frame(stack) => self.open(stack),
+            Some(stack) if is_selected || is_in_folded_frame(drawing, index) => self.open(stack),
             None if is_selected => self.selected = Selected::Nothing,
             _ => self.pick(key),
         }
@@ -192,4 +188,12 @@ impl Exploration {
             _ => Selected::Box(key),
         };
     }
+}
+
+/// Whether a box lies in a folded frame, which a press on the box then opens.
+pub fn is_in_folded_frame(drawing: &TopologyDrawing, index: usize) -> bool {
+    let stack = drawing.boxes.get(index).and_then(|inside| inside.stack.as_ref());
+    let mut frames = drawing.frames.iter();
+
+    stack.is_some() && frames.any(|frame| frame.stack.as_ref() == stack)
 }

@@ -5,7 +5,7 @@ use closplan_core::design::{Design, FabricId, Failure, Project, Scenario};
 use closplan_core::flow::{LoadMoment, replay_links};
 use closplan_core::pipeline::Analysis;
 use closplan_core::presentation::inspection::{
-    Details, DrawnFabric, FabricPicture, FoundDevice, Selected, describe_selection, find_devices,
+    DefaultLoad, Details, DrawnFabric, FabricPicture, FoundDevice, Selected, describe_selection, find_devices,
     line_loads, played_scenario,
 };
 use closplan_core::presentation::topology::{DrawingOptions, FabricTopology, TopologyDrawing};
@@ -114,6 +114,7 @@ pub struct TopologyRunner {
 struct LinkRun {
     /// The project's scenario, from which the one that ran was made.
     asked: Scenario,
+    default: DefaultLoad,
     name: String,
     moments: Vec<LoadMoment>,
 }
@@ -153,17 +154,20 @@ impl TopologyRunner {
         project: &Project,
         analysis: &Analysis,
         layout: DrawingLayout,
+        default: DefaultLoad,
         progress: &mut dyn FnMut(f64),
     ) -> Result<PlayedLoads, InputError> {
         let asked = project.scenario();
-        let run = match self.last_run.take().filter(|run| run.asked == asked) {
+        let is_same = |run: &LinkRun| run.asked == asked && run.default == default;
+        let run = match self.last_run.take().filter(is_same) {
             Some(run) => run,
             None => {
-                let played = played_scenario(project, analysis);
+                let played = played_scenario(project, analysis, default);
                 LinkRun {
                     moments: replay_links(project, analysis, &played, progress)?,
                     name: played.name,
                     asked,
+                    default,
                 }
             }
         };

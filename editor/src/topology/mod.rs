@@ -12,7 +12,7 @@ mod picking;
 mod pins;
 
 pub use camera::{Camera, Drag};
-pub use exploration::Exploration;
+pub use exploration::{Exploration, is_in_folded_frame};
 pub use jobs::{
     DrawingLayout, PictureRequest, PlayedLoads, SearchResults, SelectionDetails, ShownPicture,
     TopologyReply, TopologyRunner,

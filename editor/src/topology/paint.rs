@@ -18,13 +18,17 @@ pub const HEAT_LEVELS: [(f32, &str); 5] = [
 /// The style sheet has this many colours for rails and zones, and then repeats them.
 const SERIES_COUNT: u32 = 8;
 
-/// Up to this many lines between hosts and leaves, or between switches, are drawn at full strength.
+/// Hosts, leaves, spines and core switches.
+const TIER_COUNT: usize = 4;
+
+/// Up to this many lines between two tiers are drawn at full strength, in a drawing of usual width.
 const SPARSE_LINE_COUNT: f64 = 24.0;
+const USUAL_WIDTH: f64 = 1000.0;
 /// The strength of the densest mesh.
 const MIN_STRENGTH: f64 = 0.22;
 
 /// A narrower box has no room for a percent sign in its tag.
-const MIN_WIDTH_FOR_UNIT: f64 = 38.0;
+const MIN_WIDTH_FOR_UNIT: f64 = 42.0;
 
 /// What a drawing is coloured by.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -114,6 +118,8 @@ pub struct Stroke {
 pub struct BoxPaint {
     pub ink: Ink,
     pub tag: Option<String>,
+    /// The colours of its first zones, if it lies in several.
+    pub stripes: Vec<Ink>,
 }
 
 /// A colour and its meaning.
@@ -138,23 +144,14 @@ impl Painter<'_> {
     /// Merges some lines into a few paths, from back to front.
     pub fn strokes(self, line_indexes: &[usize]) -> Vec<Stroke> {
         let drawing = &self.picture.drawing;
-        let is_from_host = |line: &Line| drawing.boxes[line.lower].tier.is_none();
-
-        let lines = line_indexes.iter().filter_map(|&at| drawing.lines.get(at));
-        let host_line_count = lines.filter(|line| is_from_host(line)).count();
-        let host_strength = strength_of(host_line_count / 4);
-        let switch_strength = strength_of(line_indexes.len() - host_line_count);
+        let strengths = self.strength_by_tier(line_indexes);
 
         let mut strokes: Vec<Stroke> = Vec::new();
         for &index in line_indexes {
             let Some(line) = drawing.lines.get(index) else {
                 continue;
             };
-            let strength = if is_from_host(line) {
-                host_strength
-            } else {
-                switch_strength
-            };
+            let strength = strengths[self.tier_below(line)];
 
             // An impaired line still carries traffic, so it keeps its colour under the dashes.
             let state = self.picture.line_states[index];
@@ -181,6 +178,7 @@ impl Painter<'_> {
                 Colouring::Rail => BoxPaint {
                     ink: device_box.rail.map_or(Ink::Neutral, Ink::series),
                     tag: None,
+                    stripes: Vec::new(),
                 },
                 Colouring::Load => load_paint(busiest_percents[index], device_box.area.size.x),
                 Colouring::Zone(_) => zone_paint(self.zones_of(index)),
@@ -224,6 +222,31 @@ impl Painter<'_> {
         entries
     }
 
+    /// Works out how strongly to draw the lines that rise from each tier, by how densely they lie.
+    fn strength_by_tier(self, line_indexes: &[usize]) -> [f64; TIER_COUNT] {
+        let drawing = &self.picture.drawing;
+        let mut line_counts = [0.0; TIER_COUNT];
+        for line in line_indexes.iter().filter_map(|&at| drawing.lines.get(at)) {
+            line_counts[self.tier_below(line)] += 1.0;
+        }
+
+        // A host's lines stay within its unit, so they cross far fewer others.
+        line_counts[0] /= 3.0;
+
+        // The lines between switches run the length of a wide drawing, so it thins them only a little.
+        let spread = (drawing.size.x / USUAL_WIDTH).max(1.0).sqrt();
+        line_counts.map(|count: f64| {
+            let strength = (SPARSE_LINE_COUNT * spread / count.max(1.0)).sqrt();
+            strength.clamp(MIN_STRENGTH, 1.0)
+        })
+    }
+
+    /// Returns the tier that a line rises from, counting the hosts as 0.
+    fn tier_below(self, line: &Line) -> usize {
+        let tier = self.picture.drawing.boxes[line.lower].tier;
+        tier.map_or(0, |tier| tier as usize + 1)
+    }
+
     /// Chooses the colour of a line that works.
     fn line_ink(self, index: usize) -> Ink {
         let drawing = &self.picture.drawing;
@@ -263,12 +286,6 @@ impl Painter<'_> {
     }
 }
 
-/// Returns how strongly to draw each of a number of lines that cross each other.
-fn strength_of(line_count: usize) -> f64 {
-    let strength = (SPARSE_LINE_COUNT / line_count.max(1) as f64).sqrt();
-    strength.clamp(MIN_STRENGTH, 1.0)
-}
-
 /// Adds a line to the stroke that looks like it, which is made in its layer if there is none yet.
 fn add_line(strokes: &mut Vec<Stroke>, ink: Ink, strength: f64, line: &Line) {
     let looks_alike = |stroke: &&mut Stroke| stroke.ink == ink && stroke.strength == strength;
@@ -297,6 +314,7 @@ fn load_paint(percent: Option<u8>, width: f64) -> BoxPaint {
     BoxPaint {
         ink: percent.map_or(Ink::Neutral, Ink::of_percent),
         tag: percent.map(|percent| format!("{percent}{unit}")),
+        stripes: Vec::new(),
     }
 }
 
@@ -312,9 +330,13 @@ fn zone_paint(zones: &[u32]) -> BoxPaint {
         }
     };
 
+    let striped_zones = if zones.len() > 1 { zones } else { &[] };
+    let striped_zones = striped_zones.iter().take(SERIES_COUNT as usize);
+
     BoxPaint {
         ink: zone_ink(zones),
         tag,
+        stripes: striped_zones.map(|&zone| Ink::series(zone)).collect(),
     }
 }
 

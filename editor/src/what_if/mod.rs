@@ -9,11 +9,10 @@ pub mod edits;
 pub mod revisions;
 
 use closplan_core::base::InputError;
-use closplan_core::design::finding::FindingSubject;
 use closplan_core::design::{Design, Project, Scenario, WhatIfSettings};
 use closplan_core::pipeline::Analysis;
 use closplan_core::what_if::{
-    CompareSettings, DesignComparison, FailureLabel, FailureRanking, FailureReport, FailureSamples,
+    CompareSettings, DesignComparison, FailureRanking, FailureReport, FailureSamples,
     MAX_COMPARED, ProgressObserver, SearchResult, SweepCurve, Thoroughness, compare_designs,
     evaluate_failures, find_cheapest_design, rank_single_failures, run_sweep, sample_failures,
 };
@@ -149,31 +148,6 @@ pub(crate) fn answer_break(
     analysis: &Analysis,
 ) -> Result<WhatIfAnswer, InputError> {
     evaluate_failures(project, analysis, &project.scenario()).map(WhatIfAnswer::Break)
-}
-
-/// Describes what failures have done to a group or a bundle, as in `2 down, 1 slow`.
-pub fn failure_count_label(failures: &[FailureLabel], subject: FindingSubject) -> Option<String> {
-    let mut down_count = 0;
-    let mut slow_count = 0;
-    for failure in failures {
-        let count = failure
-            .subjects
-            .iter()
-            .filter(|other| **other == subject)
-            .count();
-        if failure.is_down {
-            down_count += count;
-        } else {
-            slow_count += count;
-        }
-    }
-
-    match (down_count, slow_count) {
-        (0, 0) => None,
-        (_, 0) => Some(format!("{down_count} down")),
-        (0, _) => Some(format!("{slow_count} slow")),
-        _ => Some(format!("{down_count} down, {slow_count} slow")),
-    }
 }
 
 /// Copies the options at `indices`, each with the name that it is shown under.

@@ -53,6 +53,11 @@ export class Planner {
     return this.inspector.locator(`dt:text-is("${name}") + dd`);
   }
 
+  /** In What-if's drawing, the box that fails the first GPU server. */
+  firstServerToFail() {
+    return this.page.getByRole("button", { name: /^Fail .*gpu-servers-001/ });
+  }
+
   finding(text) {
     return this.advice.getByRole("listitem").filter({ hasText: text });
   }

@@ -3,17 +3,20 @@
 use closplan_core::presentation::canvas::{Point, Rect};
 use closplan_core::presentation::inspection::{BoxKey, Selected};
 use closplan_core::presentation::topology::{Alignment, DeviceBox, NicChip};
-use closplan_editor::topology::{BoxPaint, Ink};
+use closplan_editor::topology::{BoxPaint, Ink, is_in_folded_frame};
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 
-use super::explorer::Explorer;
+use super::explorer::{Explorer, Purpose};
 use super::faces::face;
 use super::shapes::{centred_text, inked, label, pile, pill, rectangle, text};
 
 const CORNER_RADIUS: f64 = 6.0;
 const PILE_STEP: f64 = 1.5;
-const TAG_PADDING: Point = Point::new(4.0, 2.0);
+const TAG_PADDING: Point = Point::new(5.0, 2.0);
+/// How far the middle of a tag lies outside its box.
+const TAG_OUTSET: f64 = 5.0;
+const STRIPE_HEIGHT: f64 = 3.0;
 
 /// The space inside a box's edge when it is seen from close up.
 const CLOSE_UP_INSET: f64 = 3.0;
@@ -26,8 +29,9 @@ const LETTER_WIDTH_SHARE: f64 = 0.58;
 #[derive(Clone, PartialEq)]
 struct BoxLook {
     paint: BoxPaint,
-    /// What its badge says, if any of its devices is down.
+    /// What its badge says, if any of its devices has failed or is slow.
     damage: Option<String>,
+    has_all_failed: bool,
     is_selected: bool,
     /// Whether a lit line ends on it.
     is_lit: bool,
@@ -53,7 +57,7 @@ pub fn boxes(explorer: Explorer, is_close: Memo<bool>) -> AnyView {
         let drawing = explorer.drawing.read();
         let looks = looks.read();
         let boxes = drawing.boxes.iter().zip(looks.iter());
-        let tags = boxes.filter_map(|(device_box, look)| box_tags(device_box.area, look));
+        let tags = boxes.filter_map(|(device_box, look)| box_tags(device_box, look));
         tags.collect::<Vec<AnyView>>()
     };
 
@@ -91,18 +95,13 @@ fn box_looks(explorer: Explorer) -> Vec<BoxLook> {
         .into_iter()
         .enumerate()
     {
-        let damage = match (
-            picture.down_counts[index],
-            drawing.boxes[index].devices.len(),
-        ) {
-            (0, _) => None,
-            (_, 1) => Some("Down".to_owned()),
-            (count, _) => Some(format!("{count} down")),
-        };
+        let damage = picture.damage[index];
+        let device_count = drawing.boxes[index].devices.len();
 
         looks.push(BoxLook {
             paint,
-            damage,
+            damage: damage.label(device_count),
+            has_all_failed: damage.failed as usize == device_count,
             is_selected: selected_boxes.contains(&Some(index)),
             is_lit: false,
             is_tab_stop: tab_stop.unwrap_or(0) == index,
@@ -130,13 +129,23 @@ fn box_button(
     let is_stack = device_box.devices.len() > 1;
 
     let title = device_box.title.clone();
-    let spoken_name = move || match look.get().and_then(|look| look.damage) {
-        Some(damage) => format!("{title}, {}", damage.to_lowercase()),
-        None => title.clone(),
+    let opens_frame = is_in_folded_frame(&explorer.drawing.read_untracked(), index);
+    let spoken_name = move || {
+        let look = look.get()?;
+        let action = match explorer.purpose {
+            _ if opens_frame => "Open ",
+            Purpose::Fail if look.has_all_failed => "Repair ",
+            Purpose::Fail if is_stack => "Fail one of ",
+            Purpose::Fail => "Fail ",
+            Purpose::Explore | Purpose::ShowLoad => "",
+        };
+        let damage = look.damage.map(|damage| format!(", {}", damage.to_lowercase()));
+
+        Some(format!("{action}{title}{}", damage.unwrap_or_default()))
     };
     let press = move |event: MouseEvent| {
         event.stop_propagation();
-        explorer.explore(&|exploration, drawing| exploration.press_box(drawing, index));
+        explorer.press_box(index);
     };
 
     let mut body = Vec::new();
@@ -144,12 +153,10 @@ fn box_button(
         body = pile(device_box.area, CORNER_RADIUS, PILE_STEP);
     }
     body.push(rectangle("body", device_box.area, CORNER_RADIUS));
-    body.extend(device_box.chips.iter().map(chip));
 
-    let labels = device_box.labels.clone();
     let contents = move || {
         let close_up = is_close.get().then(|| close_up(explorer, index)).flatten();
-        close_up.unwrap_or_else(|| labels.iter().map(label).collect())
+        close_up.unwrap_or_else(|| chips_and_labels(explorer, index))
     };
 
     view! {
@@ -158,14 +165,14 @@ fn box_button(
             class:switch=device_box.tier.is_some()
             class:external=device_box.is_external
             class:lit=move || is(|look| look.is_lit)
-            class:down=move || !is_stack && is(|look| look.damage.is_some())
+            class:failed=move || is(|look| look.has_all_failed)
             role="button"
             tabindex=move || if is(|look| look.is_tab_stop) { "0" } else { "-1" }
             aria-label=spoken_name
             aria-pressed=move || is(|look| look.is_selected).to_string()
             data-box=index
             data-ink=move || look.get().map(|look| look.paint.ink.name())
-            data-repeats=is_stack
+            data-repeats=is_stack && explorer.purpose != Purpose::Fail
             on:click=press
         >
             {tooltip(device_box.title.clone())}
@@ -179,6 +186,17 @@ fn box_button(
 /// Gives the shape that holds it a tooltip. The `view!` macro would make an HTML title.
 fn tooltip(words: String) -> AnyView {
     leptos::svg::title().child(words).into_any()
+}
+
+/// Draws what a box shows from afar.
+fn chips_and_labels(explorer: Explorer, index: usize) -> Vec<AnyView> {
+    let drawing = explorer.drawing.read_untracked();
+    let Some(device_box) = drawing.boxes.get(index) else {
+        return Vec::new();
+    };
+
+    let chips = device_box.chips.iter().map(chip);
+    chips.chain(device_box.labels.iter().map(label)).collect()
 }
 
 /// Draws a rail's chip with its number.
@@ -199,13 +217,11 @@ fn close_up(explorer: Explorer, index: usize) -> Option<Vec<AnyView>> {
 
     let inset = Point::new(-CLOSE_UP_INSET, -CLOSE_UP_INSET);
     let inside = device_box.area.grown(inset, inset);
-    let chip = device_box.chips.first();
-    let top = chip.map_or(inside.origin.y, |chip| chip.area.bottom_right().y);
 
     let name = &device_box.title;
     let fitting_size = inside.size.x / (name.chars().count() as f64 * LETTER_WIDTH_SHARE);
     let font_size = fitting_size.min(CLOSE_UP_FONT_SIZE);
-    let baseline = top + CLOSE_UP_FONT_SIZE + 1.0;
+    let baseline = inside.origin.y + CLOSE_UP_FONT_SIZE + 1.0;
     let name_at = Point::new(inside.centre().x, baseline);
 
     let below_name = Point::new(inside.origin.x, baseline + CLOSE_UP_INSET);
@@ -218,18 +234,39 @@ fn close_up(explorer: Explorer, index: usize) -> Option<Vec<AnyView>> {
     ])
 }
 
-/// Draws a box's tag on its bottom edge, and a badge on its top edge if something in it is down.
-fn box_tags(area: Rect, look: &BoxLook) -> Option<AnyView> {
-    let top = Point::new(area.centre().x, area.origin.y);
-    let bottom = Point::new(top.x, area.bottom_right().y + TAG_PADDING.y);
+/// Draws a box's stripes and tag, and a badge if something in it has failed.
+fn box_tags(device_box: &DeviceBox, look: &BoxLook) -> Option<AnyView> {
+    let area = device_box.area;
+    let above = Point::new(area.centre().x, area.origin.y - TAG_OUTSET);
+    let below = Point::new(above.x, area.bottom_right().y + TAG_OUTSET);
 
-    let mut tags = Vec::new();
+    // A switch has a caption above it, and a host has one below. The tag keeps clear of those.
+    let (tag_centre, badge_centre) = match device_box.tier {
+        Some(_) => (below, above),
+        None => (above, below),
+    };
+
+    let mut tags = stripes(area, &look.paint.stripes);
     if let Some(tag) = &look.paint.tag {
-        tags.push(pill("tag", tag, bottom, TAG_PADDING));
+        tags.push(pill("tag", tag, tag_centre, TAG_PADDING));
     }
     if let Some(damage) = &look.damage {
-        tags.push(pill("outage", damage, top, TAG_PADDING * 1.5));
+        tags.push(pill("damage", damage, badge_centre, TAG_PADDING * 1.5));
     }
 
     (!tags.is_empty()).then(|| inked(look.paint.ink.name(), tags))
+}
+
+/// Divides a box's top edge between some colours.
+fn stripes(area: Rect, inks: &[Ink]) -> Vec<AnyView> {
+    let width = (area.size.x - CORNER_RADIUS) / inks.len() as f64;
+    let mut origin = area.origin + Point::new(CORNER_RADIUS / 2.0, 0.0);
+
+    let mut stripes = Vec::new();
+    for ink in inks {
+        let size = Point::new(width, STRIPE_HEIGHT);
+        stripes.push(inked(ink.name(), vec![rectangle("stripe", Rect { origin, size }, 0.0)]));
+        origin.x += width;
+    }
+    stripes
 }

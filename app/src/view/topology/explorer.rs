@@ -5,24 +5,38 @@ use std::sync::Arc;
 use closplan_core::design::finding::FindingSubject;
 use closplan_core::design::{Fabric, FabricId, Failure, Project};
 use closplan_core::presentation::canvas::Point;
-use closplan_core::presentation::inspection::{Details, Selected};
+use closplan_core::presentation::inspection::{BoxKey, DefaultLoad, Details, Selected};
 use closplan_core::presentation::topology::TopologyDrawing;
 use closplan_editor::scenarios::edit_current_scenario;
 use closplan_editor::topology::{
     Camera, Colouring, DrawingLayout, Exploration, Painter, PictureRequest, Pin, PlayedLoads,
-    ShownPicture, pin_findings,
+    ShownPicture, is_in_folded_frame,
 };
 use closplan_editor::what_if::edits::add_failures;
 use closplan_editor::worker_jobs::WorkerJob;
 use leptos::prelude::*;
 
+use super::derived::{
+    derive_details, derive_loads, derive_moment, derive_percents, derive_pins, derive_request,
+};
 use crate::state::AppState;
-use crate::view::findings::findings;
+
+/// What a drawing is shown for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// It is the Topology view.
+    Explore,
+    /// It shows the Traffic view's scenario.
+    ShowLoad,
+    /// It is in the What-if view, where a press fails a part.
+    Fail,
+}
 
 /// Handles on the view's signals. Every index of a box or a line in them is one of `drawing`.
 #[derive(Clone, Copy)]
 pub struct Explorer {
     pub state: AppState,
+    pub purpose: Purpose,
     pub exploration: RwSignal<Exploration>,
     pub fabric: Memo<Option<FabricId>>,
     pub selected: Memo<Selected>,
@@ -54,15 +68,16 @@ pub struct Explorer {
 
 impl Explorer {
     /// Creates the signals, and keeps them up to date until the view is closed.
-    pub fn new(state: AppState) -> Self {
-        let signals = state.results.topology;
-        let exploration = signals.exploration;
+    pub fn new(state: AppState, purpose: Purpose, exploration: RwSignal<Exploration>) -> Self {
         let fabric = Memo::new(move |_| exploration.read().fabric(state.project.read().design()));
         let selected = Memo::new(move |_| exploration.read().selected);
         let colouring = Memo::new(move |_| exploration.read().colouring);
         let stage_size = RwSignal::new(Point::default());
 
-        let shown = signals.picture;
+        // The last picture may be that of another view.
+        let shown = state.results.topology.picture;
+        shown.set(None);
+
         let layout = Memo::new(move |_| Some(shown.get()?.request.layout.clone()));
         let drawing = Memo::new(move |_| match shown.get() {
             Some(shown) => shown.picture.drawing.clone(),
@@ -75,6 +90,7 @@ impl Explorer {
 
         let explorer = Self {
             state,
+            purpose,
             exploration,
             fabric,
             selected,
@@ -82,7 +98,7 @@ impl Explorer {
             open_pin: RwSignal::new(None),
             stage_size,
             camera: RwSignal::default(),
-            request: derive_request(state, fabric, stage_size),
+            request: derive_request(state, exploration, fabric, stage_size),
             shown,
             layout,
             drawing,
@@ -129,6 +145,19 @@ impl Explorer {
         self.explore(&|exploration, _| exploration.selected = selected);
     }
 
+    /// Acts on a press of the box at an index.
+    pub fn press_box(self, index: usize) {
+        self.explore(&|exploration, drawing| {
+            // Where a press fails a device, it neither makes a pair nor opens the box.
+            if self.purpose == Purpose::Fail && !is_in_folded_frame(drawing, index) {
+                exploration.current_box = drawing.boxes.get(index).map(BoxKey::of);
+                exploration.selected = exploration.current_box.map_or(Selected::Nothing, Selected::Box);
+            } else {
+                exploration.press_box(drawing, index);
+            }
+        });
+    }
+
     /// Moves the camera.
     pub fn look(self, change: impl FnOnce(Camera) -> Camera) {
         self.camera.set(change(self.camera.get_untracked()));
@@ -160,7 +189,7 @@ impl Explorer {
         };
 
         let edit = add_failures(&self.state.project.get(), &[failure]);
-        if self.state.edit(&edit) {
+        if self.state.edit(&edit) && self.purpose == Purpose::Explore {
             self.exploration.write().colouring = Colouring::Load;
         }
     }
@@ -214,9 +243,14 @@ impl Explorer {
         let job = state.results.topology.loads;
         let is_running = Memo::new(move |_| job.is_running());
         let is_wanted = Memo::new(move |_| {
-            self.colouring.get() == Colouring::Load
-                || matches!(self.selected.get(), Selected::Box(_) | Selected::Line(_))
+            let has_links = matches!(self.selected.get(), Selected::Box(_) | Selected::Line(_));
+            let is_inspected = has_links && self.purpose == Purpose::Explore;
+            is_inspected || self.colouring.get() == Colouring::Load
         });
+        let default = match self.purpose {
+            Purpose::ShowLoad => DefaultLoad::Scenario,
+            Purpose::Explore | Purpose::Fail => DefaultLoad::TrainingStep,
+        };
 
         Effect::new(move || {
             let Some(layout) = self.layout.get().filter(|_| is_wanted.get()) else {
@@ -230,117 +264,9 @@ impl Explorer {
             // A new layout needs only the run that is under way, and asking now would restart it.
             let is_same_run = job.project().is_some_and(|running| *running == project);
             if !(is_running.get() && is_same_run) {
-                job.run(project, WorkerJob::LineLoads(layout));
+                job.run(project, WorkerJob::LineLoads(layout, default));
             }
         });
         on_cleanup(move || untrack(|| job.cancel()));
     }
-}
-
-/// Derives the picture to ask for. There is none until the stage has been measured.
-fn derive_request(
-    state: AppState,
-    fabric: Memo<Option<FabricId>>,
-    stage_size: RwSignal<Point>,
-) -> Memo<Option<PictureRequest>> {
-    let exploration = state.results.topology.exploration;
-
-    Memo::new(move |_| {
-        let size = stage_size.get();
-        let layout = DrawingLayout {
-            fabric: fabric.get().filter(|_| size.x > 0.0)?,
-            options: exploration.read().options(size),
-        };
-        let failures = state.project.read().scenario().failures;
-
-        Some(PictureRequest { layout, failures })
-    })
-}
-
-/// Derives the details to show. Those of the last selection stay until the next arrive, so that
-/// nothing flickers.
-fn derive_details(
-    state: AppState,
-    selected: Memo<Selected>,
-    layout: Memo<Option<DrawingLayout>>,
-) -> Memo<Option<Details>> {
-    let answer = state.results.topology.details;
-
-    Memo::new(move |shown: Option<&Option<Details>>| {
-        let selected = selected.get();
-        let answer = answer.get().filter(|_| selected != Selected::Nothing)?;
-        if layout.read().as_ref() != Some(&answer.request.layout) {
-            return None;
-        }
-
-        if answer.selected == selected {
-            answer.details
-        } else {
-            shown.cloned().flatten()
-        }
-    })
-}
-
-/// Derives the pins of the findings that are about the shown drawing.
-fn derive_pins(
-    state: AppState,
-    layout: Memo<Option<DrawingLayout>>,
-    drawing: Memo<TopologyDrawing>,
-) -> Memo<Vec<Pin>> {
-    Memo::new(move |_| {
-        let Some(layout) = layout.get() else {
-            return Vec::new();
-        };
-
-        let project = state.project.read();
-        pin_findings(
-            project.design(),
-            layout.fabric,
-            &drawing.read(),
-            findings(state),
-        )
-    })
-}
-
-/// Derives the loads of the shown lines. Those of the last run stay during the next.
-fn derive_loads(
-    state: AppState,
-    layout: Memo<Option<DrawingLayout>>,
-    drawing: Memo<TopologyDrawing>,
-) -> Memo<Option<Arc<PlayedLoads>>> {
-    Memo::new(move |_| {
-        let loads = state.results.topology.loads.last.get()?.ok()?;
-        let line_count = loads.moments.first()?.percents.len();
-
-        let is_of_these_lines = layout.read().as_ref() == Some(&loads.layout)
-            && line_count == drawing.read().lines.len();
-        is_of_these_lines.then_some(loads)
-    })
-}
-
-/// Derives the index of the moment to show.
-fn derive_moment(
-    loads: Memo<Option<Arc<PlayedLoads>>>,
-    chosen_moment: RwSignal<Option<usize>>,
-) -> Memo<usize> {
-    Memo::new(move |_| match (loads.get(), chosen_moment.get()) {
-        // A new run may have fewer moments than the one for which the slider was set.
-        (Some(loads), Some(index)) => index.min(loads.moments.len() - 1),
-        (Some(loads), None) => loads.opening_moment(),
-        (None, _) => 0,
-    })
-}
-
-/// Derives the load of each line, or nothing while another colouring is chosen.
-fn derive_percents(
-    colouring: Memo<Colouring>,
-    loads: Memo<Option<Arc<PlayedLoads>>>,
-    moment: Memo<usize>,
-) -> Memo<Vec<u8>> {
-    Memo::new(move |_| match loads.get() {
-        Some(loads) if colouring.get() == Colouring::Load => {
-            loads.moments[moment.get()].percents.clone()
-        }
-        _ => Vec::new(),
-    })
 }

@@ -7,7 +7,7 @@ use closplan_core::presentation::inspection::{LineState, ZoneKind};
 use closplan_editor::topology::{Camera, Colouring, Ink, LegendEntry};
 use leptos::prelude::*;
 
-use super::explorer::Explorer;
+use super::explorer::{Explorer, Purpose};
 use super::keys::ZOOM_STEP;
 use crate::long_job::JobStatus;
 
@@ -17,14 +17,19 @@ const MAX_LEGEND_ENTRIES: usize = 8;
 /// How long each moment of a run is shown while it plays.
 const MOMENT_TIME: Duration = Duration::from_millis(150);
 
-const HINT: &str = "Click a device to see its links, or two to see the paths between them. \
-                    Scroll to zoom in to every port.";
+const EXPLORING_HINT: &str = "Click a device to see its links, or two to see the paths between \
+                              them. Zoom in to see every port.";
+const FAILING_HINT: &str = "Click a device or a line to fail it. Racks are failed from the Racks view.";
 
 /// Draws the footer. Its height never changes, since that would lay the drawing out again.
 pub fn footer(explorer: Explorer) -> AnyView {
+    let hint = match explorer.purpose {
+        Purpose::Fail => FAILING_HINT,
+        Purpose::Explore | Purpose::ShowLoad => EXPLORING_HINT,
+    };
     let second_row = move || match explorer.colouring.get() {
         Colouring::Load => untrack(|| player(explorer)),
-        _ => view! { <p class="hint">{HINT}</p> }.into_any(),
+        _ => view! { <p class="hint">{hint}</p> }.into_any(),
     };
 
     view! {
@@ -56,8 +61,8 @@ fn legend(explorer: Explorer) -> Vec<AnyView> {
     }
 
     let failed_lines = [
-        (LineState::Impaired, Ink::Impaired, "Partly down or slow"),
-        (LineState::Down, Ink::Down, "Down"),
+        (LineState::Impaired, Ink::Impaired, "Partly failed or slow"),
+        (LineState::Down, Ink::Down, "Failed"),
     ];
     for (state, ink, name) in failed_lines {
         if shown.picture.line_states.contains(&state) {
@@ -187,5 +192,8 @@ fn player_caption(explorer: Explorer) -> String {
 /// Words a moment of a scenario, as in `At 1.2 s: All-reduce · Scenario 1`.
 fn describe_moment(scenario_name: &str, moment: &LoadMoment) -> String {
     let LoadMoment { time, traffic, .. } = moment;
-    format!("At {time}: {traffic} · {scenario_name}")
+    let is_idle = moment.percents.iter().all(|percent| *percent == 0);
+    let remark = if is_idle { " (this fabric is idle)" } else { "" };
+
+    format!("At {time}: {traffic}{remark} · {scenario_name}")
 }

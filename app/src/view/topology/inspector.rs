@@ -208,8 +208,8 @@ fn port_key(ports: &[CageUse]) -> AnyView {
     let mut kinds = Vec::new();
     for port in ports {
         let kind = match port {
-            CageUse::Down(_) => ("down", "Down"),
-            CageUse::Up(_) => ("up", "Up"),
+            CageUse::Down(_) => ("down", "Downlinks"),
+            CageUse::Up(_) => ("up", "Uplinks"),
             CageUse::Reserved => ("reserved", "Reserved"),
             CageUse::Disabled => ("disabled", "Disabled"),
             CageUse::Free => ("free", "Free"),
@@ -232,6 +232,7 @@ fn failure_buttons(explorer: Explorer, details: Memo<Details>) -> AnyView {
     let label = move || match explorer.selected.get() {
         _ if !can_fail() => "Repair",
         Selected::Line(_) => "Fail one link",
+        _ if details.read().device_name.is_none() => "Fail one",
         _ => "Fail it",
     };
 
@@ -269,7 +270,7 @@ fn other_buttons(explorer: Explorer, details: &Details) -> Vec<AnyView> {
         let project = state.project.read();
 
         if devices.len() > 1 {
-            let open = move || explorer.explore(&|shown, drawing| shown.press_box(drawing, index));
+            let open = move || explorer.press_box(index);
             buttons.push(button("Show each device", open));
         } else if let Some(group) = project.design().groups.get(devices[0].group()) {
             let subject = Some(FindingSubject::Group(group.id));

@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use web_sys::Element;
 
 use super::boxes::box_selector;
-use super::explorer::Explorer;
+use super::explorer::{Explorer, Purpose};
 use crate::browser;
 
 /// How much a key or a button zooms.
@@ -38,10 +38,8 @@ pub fn handle_key(explorer: Explorer, event: &KeyboardEvent) {
         ("arrowdown", _) => arrow(Direction::Down),
         ("home", Some(index)) => focus_box(explorer, end_of_row(explorer, index, Direction::Left)),
         ("end", Some(index)) => focus_box(explorer, end_of_row(explorer, index, Direction::Right)),
-        ("enter" | " ", Some(index)) => {
-            explorer.explore(&|exploration, drawing| exploration.press_box(drawing, index));
-        }
-        ("l", Some(index)) => {
+        ("enter" | " ", Some(index)) => explorer.press_box(index),
+        ("l", Some(index)) if explorer.purpose != Purpose::Fail => {
             explorer.explore(&|exploration, drawing| exploration.select_next_line(drawing, index));
         }
         ("escape", _) if has_selection => explorer.select(Selected::Nothing),

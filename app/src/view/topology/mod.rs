@@ -1,11 +1,16 @@
 //! The Topology view: one fabric, drawn device by device.
 //!
-//! An `explorer` holds the view's signals and keeps the workers' answers coming. The `stage` pans
-//! and zooms a `sheet`, which draws the frames, the lines and the `boxes`, with `faces` from close
-//! up. `keys` works it from the keyboard. Around it are the `toolbar` with its `search`, the
-//! `footer` with the legend and the time slider, and the `inspector`, which ends with `failures`.
+//! An `explorer` holds the view's signals, some of them `derived`, and keeps the workers' answers
+//! coming. The `stage` pans and zooms a `sheet`, which draws the frames, the lines and the `boxes`
+//! out of `shapes`, with `faces` from close up. `keys` works it from the keyboard. Around it are
+//! the `toolbar` with its `search`, the `footer` with the legend and the time slider, and the
+//! `inspector`, which ends with `failures`.
+//!
+//! The Traffic and What-if views have the same drawing `embedded` in them.
 
 mod boxes;
+mod derived;
+mod embedded;
 mod explorer;
 mod faces;
 mod failures;
@@ -20,7 +25,8 @@ mod toolbar;
 
 use leptos::prelude::*;
 
-use self::explorer::Explorer;
+pub use self::embedded::{LoadDrawing, failure_drawing, load_drawing};
+use self::explorer::{Explorer, Purpose};
 use super::widgets::{accent, button};
 use crate::state::{AppState, Tab};
 
@@ -40,7 +46,7 @@ pub fn topology(state: AppState) -> AnyView {
 
 /// Draws the chosen fabric, with the inspector beside it.
 fn fabric_page(state: AppState) -> AnyView {
-    let explorer = Explorer::new(state);
+    let explorer = Explorer::new(state, Purpose::Explore, state.results.topology.exploration);
     let fabric_accent = move || accent(explorer.read_fabric(|fabric| fabric.role));
 
     view! {

@@ -102,7 +102,10 @@ impl Search {
             .explore(&|exploration, _| exploration.go_to(project.design(), found));
 
         self.set_text(String::new());
+
+        // The drawing passes the focus on to the device's box, once it has one.
         browser::focus_now(".topology .viewer");
+        browser::focus(".topology .box[tabindex='0']");
     }
 
     /// Enter takes the first match, the arrows go through the matches, and Esc ends the search.

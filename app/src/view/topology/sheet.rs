@@ -4,12 +4,12 @@ use closplan_core::base::text::format_count;
 use closplan_core::design::finding::Severity;
 use closplan_core::presentation::canvas::{Point, Rect};
 use closplan_core::presentation::topology::{Frame, FrameKind, TopologyDrawing};
-use closplan_editor::topology::{Pin, Stroke};
+use closplan_editor::topology::{Colouring, Pin, Stroke};
 use leptos::ev::{KeyboardEvent, MouseEvent};
 use leptos::prelude::*;
 
 use super::boxes::boxes;
-use super::explorer::Explorer;
+use super::explorer::{Explorer, Purpose};
 use super::shapes::{centred_text, label, pile, pill, rectangle};
 
 /// From this zoom on, a box shows its device's face.
@@ -41,6 +41,8 @@ pub fn sheet(explorer: Explorer, zoom: RwSignal<f64>) -> AnyView {
     view! {
         <svg
             class:close=is_close
+            class:by-rail=move || explorer.colouring.get() == Colouring::Rail
+            style=("--shrink", move || (1.0 / zoom.get().max(1.0)).to_string())
             class:has-selection=move || explorer.details.read().is_some()
             width=move || size().x * zoom.get()
             height=move || size().y * zoom.get()
@@ -52,7 +54,7 @@ pub fn sheet(explorer: Explorer, zoom: RwSignal<f64>) -> AnyView {
             <g class="captions">{move || captions(&drawing.read())}</g>
             {boxes(explorer, is_close)}
             <g class="tags" aria-hidden="true">{move || callouts(explorer)}</g>
-            <g>{move || pins(explorer)}</g>
+            <g>{move || (explorer.purpose == Purpose::Explore).then(|| pins(explorer))}</g>
         </svg>
     }
     .into_any()

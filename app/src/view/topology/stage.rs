@@ -12,9 +12,10 @@ use gloo::events::{EventListener, EventListenerOptions};
 use leptos::ev::{self, MouseEvent, PointerEvent, WheelEvent};
 use leptos::html::Div;
 use leptos::prelude::*;
+use web_sys::Element;
 
 use super::boxes::box_selector;
-use super::explorer::Explorer;
+use super::explorer::{Explorer, Purpose};
 use super::keys::handle_key;
 use super::sheet::sheet;
 use crate::browser::{self, is_within};
@@ -174,7 +175,13 @@ impl Stage {
         self.explorer.select(selected);
     }
 
+    /// Zooms or pans for the wheel. Where the page scrolls, a plain turn of it is left to the page.
     fn wheel(self, event: &WheelEvent) {
+        let does_page_scroll = self.explorer.purpose != Purpose::Explore || browser::is_phone();
+        let is_plain_scroll = !event.ctrl_key() && event.delta_y().abs() > event.delta_x().abs();
+        if does_page_scroll && is_plain_scroll {
+            return;
+        }
         event.prevent_default();
 
         self.explorer.look(|camera| match WheelMove::of(event) {
@@ -232,12 +239,12 @@ fn follow_layout(explorer: Explorer) {
         let current_box = current_box.and_then(|key| key.find(&drawing));
 
         // Opening or folding keeps the zoom, unless the drawing has been shrunk to fit.
+        let previous = previous.flatten();
         let mut camera = Camera::at_full_size(layout.options.size, drawing.size);
         let old_camera = explorer.camera.get_untracked();
-        let is_same_fabric = previous
-            .flatten()
-            .is_some_and(|old| old.fabric == layout.fabric);
-        if is_same_fabric && current_box.is_some() && old_camera.viewport.zoom > 1.0 {
+        let is_same_fabric = previous.as_ref().is_some_and(|old| old.fabric == layout.fabric);
+        let is_same_stage = is_same_fabric && old_camera.frame == camera.frame;
+        if is_same_stage && current_box.is_some() && old_camera.viewport.zoom > 1.0 {
             camera.viewport = old_camera.viewport;
         }
 
@@ -247,9 +254,9 @@ fn follow_layout(explorer: Explorer) {
         explorer.camera.set(camera);
 
         // The box that had the focus may now be another one, or be gone.
-        let focused = document().active_element();
-        if focused
-            .is_some_and(|element| element.tag_name() == "BODY" || is_within(&element, ".viewer"))
+        let is_in_drawing = |element: Element| element.tag_name() == "BODY" || is_within(&element, ".viewer");
+        if previous.is_some()
+            && document().active_element().is_some_and(is_in_drawing)
             && let Some(index) = current_box
         {
             browser::focus(box_selector(index));

@@ -9,23 +9,22 @@ use super::search::search;
 
 /// Draws the toolbar.
 pub fn toolbar(explorer: Explorer) -> AnyView {
-    let fabrics = Memo::new(move |_| explorer.state.project.read().design().fabrics.clone());
-    let fabric_buttons = move || {
-        let fabrics = fabrics.read();
-        let buttons = fabrics.iter().map(|fabric| fabric_button(explorer, fabric));
-        buttons.collect::<Vec<AnyView>>()
-    };
     let colouring_buttons = Colouring::ALL.map(|(colouring, label)| {
-        choice(
-            label,
-            Signal::derive(move || explorer.colouring.get() == colouring),
-            Box::new(move || explorer.exploration.write().colouring = colouring),
-        )
+        view! {
+            <button
+                type="button"
+                aria-pressed=move || (explorer.colouring.get() == colouring).to_string()
+                on:click=move |_| explorer.exploration.write().colouring = colouring
+            >
+                {label}
+            </button>
+        }
+        .into_any()
     });
 
     view! {
         <div class="bar">
-            <div class="fabrics" role="group" aria-label="Fabric">{fabric_buttons}</div>
+            {fabric_buttons(explorer)}
             {search(explorer)}
             <div class="colourings" role="group" aria-label="Colour by">
                 <span aria-hidden="true">"Colour by"</span>
@@ -36,23 +35,37 @@ pub fn toolbar(explorer: Explorer) -> AnyView {
     .into_any()
 }
 
-/// Draws a fabric's button. They are all fabrics, so the word is left out.
-fn fabric_button(explorer: Explorer, fabric: &Fabric) -> AnyView {
-    let id = fabric.id;
-    let is_shown = Signal::derive(move || explorer.fabric.get() == Some(id));
-    let show = move || explorer.explore(&|exploration, _| exploration.choose_fabric(id));
+/// Draws a button for each fabric.
+pub fn fabric_buttons(explorer: Explorer) -> AnyView {
+    let fabrics = Memo::new(move |_| explorer.state.project.read().design().fabrics.clone());
+    let buttons = move || {
+        let fabrics = fabrics.read();
+        let buttons = fabrics.iter().map(|fabric| fabric_button(explorer, fabric));
+        buttons.collect::<Vec<AnyView>>()
+    };
 
-    let label = fabric.name.strip_suffix(" fabric").unwrap_or(&fabric.name);
-    choice(label, is_shown, Box::new(show))
+    view! { <div class="fabrics" role="group" aria-label="Shown fabric">{buttons}</div> }.into_any()
 }
 
-/// Draws one of several buttons, of which one is pressed.
-fn choice(label: &str, is_chosen: Signal<bool>, choose: Box<dyn Fn()>) -> AnyView {
+/// Draws a fabric's button, with a mark if something in it has failed.
+fn fabric_button(explorer: Explorer, fabric: &Fabric) -> AnyView {
+    let id = fabric.id;
+    let has_failures = move || {
+        let shown = explorer.shown.get();
+        shown.is_some_and(|shown| shown.picture.failed_fabrics.contains(&id))
+    };
+
+    // They are all fabrics, so the word is left out.
+    let label = fabric.name.strip_suffix(" fabric").unwrap_or(&fabric.name);
+
     view! {
         <button
             type="button"
-            aria-pressed=move || is_chosen.get().to_string()
-            on:click=move |_| choose()
+            class:has-failures=has_failures
+            title=move || has_failures().then_some("Something in it has failed")
+            aria-label=fabric.name.clone()
+            aria-pressed=move || (explorer.fabric.get() == Some(id)).to_string()
+            on:click=move |_| explorer.explore(&|exploration, _| exploration.choose_fabric(id))
         >
             {label.to_owned()}
         </button>

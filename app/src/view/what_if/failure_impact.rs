@@ -1,11 +1,8 @@
 //! The page "What if this fails?", which shows the design before and after a scenario's failures.
 
-use closplan_core::design::finding::FindingSubject;
-use closplan_core::presentation::canvas::{Card, Wire};
 use closplan_core::what_if::FailureReport;
 use closplan_editor::scenarios::edit_current_scenario;
 use closplan_editor::what_if::WhatIfAnswer;
-use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 
 use super::controls::{note_list, settings_heading, traffic_settings};
@@ -13,15 +10,12 @@ use super::page::{LatestAnswer, QuestionPage};
 use super::same_rows::SameRows;
 use super::tables::{metric_cell, table_header};
 use crate::state::AppState;
-use crate::view::diagram::{card, failure_badges, region, size_style, view_box};
+use crate::view::topology::failure_drawing;
 use crate::view::traffic::{failure_settings, scenario_picker, skipped_failure_banners};
-use crate::view::widgets::{accent, button, keyed, row_name};
+use crate::view::widgets::{button, row_name};
 
 /// The most failures that are named beside the table. The settings list every one.
 const MAX_NAMED_FAILURES: usize = 6;
-
-/// How much wider a line is drawn here than on the canvas.
-const EXTRA_LINE_WIDTH: f64 = 2.0;
 
 /// Builds the page on which the user fails parts of the design and sees what follows.
 pub fn page(state: AppState, answer: LatestAnswer) -> QuestionPage {
@@ -36,13 +30,7 @@ pub fn page(state: AppState, answer: LatestAnswer) -> QuestionPage {
         {skipped_failure_banners(state)}
         <section class="panel lead failure-impact" aria-label="Before and after">
             {move || report.read().as_ref().map(|report| verdict(state, report))}
-            <div class="clickable-design">
-                <div class="diagram">{diagram(state, report)}</div>
-                <p class="hint">
-                    "Click a card to fail one of its devices, or a line to fail one of its links. \
-                     Racks are failed from the Racks view, or with Add a failure."
-                </p>
-            </div>
+            {failure_drawing(state)}
             {move || report.read().as_ref().map(|report| before_and_after(report, same_rows))}
         </section>
     };
@@ -128,103 +116,4 @@ fn failure_titles(report: &FailureReport) -> Vec<String> {
         titles.push(format!("{unnamed_count} more"));
     }
     titles
-}
-
-/// Draws the design with its failures marked. Each card and each line is a button.
-fn diagram(state: AppState, report: Memo<Option<FailureReport>>) -> AnyView {
-    let regions = move || state.scene.read().regions.iter().map(region).collect_view();
-
-    // Cards and lines keep their elements, so that the focus stays on one that was pressed.
-    let wires = keyed(
-        move || state.scene.read().wires.clone(),
-        |wire| (wire.id, wire.title.clone()),
-        move |wire| wire_button(state, wire),
-    );
-    let cards = keyed(
-        move || state.scene.read().cards.clone(),
-        |card| (card.id, card.title.clone()),
-        move |card| card_button(state, card),
-    );
-
-    let failure_marks = move || {
-        let scene = state.scene.read();
-        let report = report.read();
-        Some(failure_badges(&scene, &report.as_ref()?.failures))
-    };
-
-    view! {
-        <svg
-            class="drawing"
-            preserveAspectRatio="xMidYMin"
-            viewBox=move || view_box(&state.scene.read())
-            style=move || size_style(&state.scene.read())
-            role="group"
-            aria-label="The design"
-        >
-            {regions}
-            {wires}
-            {cards}
-            {failure_marks}
-        </svg>
-    }
-    .into_any()
-}
-
-/// Draws a bundle's line as a button that fails one of its links. A wider path takes the click.
-fn wire_button(state: AppState, wire: Memo<Wire>) -> AnyView {
-    let initial = wire.get_untracked();
-    let subject = FindingSubject::Bundle(initial.id);
-    let label = format!("Fail a link of {}", initial.title);
-    let role = initial.role;
-
-    let shape = move || {
-        let wire = wire.get();
-        view! {
-            <path class="reach" d=wire.path.clone() />
-            <path
-                class="link"
-                data-accent=accent(Some(role))
-                d=wire.path
-                stroke-width=wire.width + EXTRA_LINE_WIDTH
-            />
-        }
-    };
-    fail_button(state, subject, label, shape.into_any())
-}
-
-/// Draws a group's card as a button that fails one of its devices.
-fn card_button(state: AppState, group_card: Memo<Card>) -> AnyView {
-    let initial = group_card.get_untracked();
-    let subject = FindingSubject::Group(initial.id);
-    let label = format!("Fail one of {}", initial.title);
-
-    let shape = move || card(&group_card.read());
-    fail_button(state, subject, label, shape.into_any())
-}
-
-/// Makes an SVG shape into a button that fails one more device or link of `subject`.
-fn fail_button(state: AppState, subject: FindingSubject, label: String, shape: AnyView) -> AnyView {
-    let fail = move || state.fail_next(subject, false);
-
-    // Enter and Space do for a drawn button what they do for a real one.
-    let on_key = move |event: KeyboardEvent| {
-        if matches!(event.key().as_str(), "Enter" | " ") {
-            event.prevent_default();
-            fail();
-        }
-    };
-
-    view! {
-        <g
-            class="target"
-            role="button"
-            tabindex="0"
-            aria-label=label
-            on:click=move |_| fail()
-            on:keydown=on_key
-        >
-            {shape}
-        </g>
-    }
-    .into_any()
 }

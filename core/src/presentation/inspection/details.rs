@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::callouts::{Callout, Side, box_callouts, callout_centre, lines_from, total_links};
 use super::device_facts::{Facts, describe_place, device_facts};
 use super::drawn_fabric::DrawnFabric;
 use super::face::DeviceFace;
@@ -13,16 +14,12 @@ use crate::base::units::{format_percent, format_thousands};
 use crate::design::Failure;
 use crate::failures::Component;
 use crate::pipeline::cable_schedule::port_name;
-use crate::pipeline::measure::LinksBySpeed;
 use crate::pipeline::wire::{DeviceId, End};
-use crate::presentation::canvas::Point;
 use crate::presentation::topology::Line;
 
 /// The most links of a line that are listed one by one.
 const MAX_LISTED_LINKS: usize = 8;
 
-/// The furthest that a callout lies to the side of the selected box, in pixels.
-const MAX_CALLOUT_SHIFT: f64 = 110.0;
 
 /// What the drawing lights and the inspector says for a selection.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -37,17 +34,10 @@ pub struct Details {
     pub links: Vec<LinkRow>,
     /// The name by which the Cables view finds the selection's cables.
     pub device_name: Option<String>,
-    /// The failure of the selected device, or of the selected line's first working link.
+    /// The failure of the selected box's first working device, or the line's first working link.
     pub failure: Option<Failure>,
     /// The scenario's failures that hit the selection.
     pub causes: Vec<Failure>,
-}
-
-/// A few words on top of the lit lines.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Callout {
-    pub text: String,
-    pub centre: Point,
 }
 
 /// One link, by the device and port at each end.
@@ -55,7 +45,7 @@ pub struct Callout {
 pub struct LinkRow {
     pub lower: String,
     pub upper: String,
-    /// What a failure has done to it, such as `Down`.
+    /// What a failure has done to it, such as `Failed`.
     pub state: Option<String>,
 }
 
@@ -80,10 +70,14 @@ fn describe_box(drawn: &DrawnFabric, index: usize) -> Details {
     let mut lines: Vec<usize> = (0..all_lines.len()).collect();
     lines.retain(|&line| all_lines[line].lower == index || all_lines[line].upper == index);
 
+    let working_device = devices.iter().find(|device| !drawn.is_device_down(**device));
+    let failure_of = |device: &DeviceId| drawn.components.failure_of(Component::Device(*device));
+
     let mut details = Details {
         title: device_box.title.clone(),
         subtitle: describe_place(drawn, device_box),
         callouts: box_callouts(drawn, index),
+        failure: working_device.map(failure_of),
         causes: causes(drawn, &|component| {
             let affected = drawn.components.affected_devices(component);
             affected.iter().any(|device| devices.contains(device))
@@ -95,9 +89,6 @@ fn describe_box(drawn: &DrawnFabric, index: usize) -> Details {
     if let [device] = devices[..] {
         facts = device_facts(drawn, device, &DeviceFace::of(drawn, device));
         details.device_name = Some(drawn.names.name(device));
-
-        let failure = drawn.components.failure_of(Component::Device(device));
-        details.failure = (!drawn.is_device_down(device)).then_some(failure);
     } else {
         let down = lines_from(drawn, index, Side::Below);
         let up = lines_from(drawn, index, Side::Above);
@@ -166,7 +157,7 @@ fn explain_reach(
 ) -> String {
     let mut ends = [from, to].into_iter();
     if let Some(device) = ends.find(|device| drawn.is_device_down(*device)) {
-        return format!("{} is down.", drawn.names.name(device));
+        return format!("{} has failed.", drawn.names.name(device));
     }
 
     let shares_domain = share_scale_up_domain(drawn, from, to);
@@ -174,7 +165,7 @@ fn explain_reach(
         Reach::Fabric if shares_domain => {
             "These are their paths in the fabric. Their GPUs also share a scale-up domain."
         }
-        Reach::Fabric => "These are all the shortest paths over working links.",
+        Reach::Fabric => "The shortest paths over working links.",
         Reach::ScaleUp if shares_domain => {
             "No path in this fabric joins them, but their GPUs share a scale-up domain."
         }
@@ -241,7 +232,7 @@ fn link_row(drawn: &DrawnFabric, link: usize) -> LinkRow {
 
     let speed_share = drawn.mask.speed_share(link);
     let state = if drawn.is_link_down(link) {
-        Some("Down".to_owned())
+        Some("Failed".to_owned())
     } else {
         (speed_share < 1.0).then(|| format!("At {}", format_percent(speed_share)))
     };
@@ -277,60 +268,4 @@ fn causes(drawn: &DrawnFabric, is_cause: &dyn Fn(Component) -> bool) -> Vec<Fail
         }
     }
     causes
-}
-
-/// The side of a box on which lines leave it for another tier.
-#[derive(Clone, Copy, PartialEq)]
-enum Side {
-    Above,
-    Below,
-}
-
-/// Lists the lines that leave a box on one side.
-fn lines_from<'a>(drawn: &DrawnFabric<'a>, index: usize, side: Side) -> Vec<&'a Line> {
-    let is_on_side = |line: &&Line| match side {
-        Side::Above => line.lower == index,
-        Side::Below => line.upper == index,
-    };
-
-    let between_tiers = drawn.drawing.lines.iter().filter(|line| line.via.is_none());
-    between_tiers.filter(is_on_side).collect()
-}
-
-/// Counts the links of some lines.
-fn total_links(drawn: &DrawnFabric, lines: &[&Line]) -> LinksBySpeed {
-    let mut total = LinksBySpeed::default();
-    for &link in lines.iter().flat_map(|line| &line.link_indexes) {
-        total.add(drawn.link(link as usize).speed);
-    }
-    total
-}
-
-/// Counts a box's links on each side, as in `18 × 800G up`.
-fn box_callouts(drawn: &DrawnFabric, index: usize) -> Vec<Callout> {
-    let box_centre = drawn.drawing.boxes[index].area.centre();
-    let mut callouts = Vec::new();
-
-    for (side, direction) in [(Side::Above, "up"), (Side::Below, "down")] {
-        let lines = lines_from(drawn, index, side);
-        if !lines.is_empty() {
-            callouts.push(Callout {
-                text: format!("{} {direction}", total_links(drawn, &lines)),
-                centre: callout_centre(box_centre, &lines),
-            });
-        }
-    }
-    callouts
-}
-
-/// Finds a point amid some lines that leave a box, and keeps it near that box.
-fn callout_centre(box_centre: Point, lines: &[&Line]) -> Point {
-    let mut sum = Point::default();
-    for line in lines {
-        sum = sum + line.middle();
-    }
-
-    let middle = sum * (1.0 / lines.len() as f64);
-    let shift = (middle.x - box_centre.x).clamp(-MAX_CALLOUT_SHIFT, MAX_CALLOUT_SHIFT);
-    Point::new(box_centre.x + shift, middle.y)
 }

@@ -21,8 +21,8 @@ pub struct DrawnFabric<'a> {
     pub(super) components: ComponentIndex<'a>,
     pub(super) mask: FailureMask,
     pub(super) failures: Vec<ResolvedFailure<'a>>,
-    /// By group and ordinal, whether a failure has taken the device down.
-    is_down_by_device: Vec<Vec<bool>>,
+    /// By group and ordinal, the share of its speed that failures have left a device.
+    speed_share_by_device: Vec<Vec<f64>>,
 }
 
 /// A scenario's failure, with the part that it names or the reason why it names none.
@@ -60,7 +60,7 @@ impl<'a> DrawnFabric<'a> {
             components: ComponentIndex::new(design, analysis),
             mask: FailureMask::default(),
             failures: Vec::new(),
-            is_down_by_device: analysis.map.device_table(false),
+            speed_share_by_device: analysis.map.device_table(1.0),
         };
 
         for failure in failures {
@@ -93,15 +93,12 @@ impl<'a> DrawnFabric<'a> {
     }
 
     pub(super) fn is_device_down(&self, device: DeviceId) -> bool {
-        self.is_down_by_device[device.group()][device.ordinal() as usize]
+        self.device_speed_share(device) == 0.0
     }
 
-    /// Counts the devices that are down among some.
-    pub(super) fn count_down_devices(&self, devices: &[DeviceId]) -> u32 {
-        let down = devices
-            .iter()
-            .filter(|device| self.is_device_down(**device));
-        down.count() as u32
+    /// Returns the share of its speed that failures have left a device.
+    pub(super) fn device_speed_share(&self, device: DeviceId) -> f64 {
+        self.speed_share_by_device[device.group()][device.ordinal() as usize]
     }
 
     /// Sums up what the failures have done to a line.
@@ -143,8 +140,9 @@ impl<'a> DrawnFabric<'a> {
                 .add_failure(&self.components, component, failure.capacity);
 
             for device in self.components.affected_devices(component) {
-                self.is_down_by_device[device.group()][device.ordinal() as usize] |=
-                    failure.capacity == 0.0;
+                let shares = &mut self.speed_share_by_device[device.group()];
+                let share = &mut shares[device.ordinal() as usize];
+                *share = share.min(failure.capacity);
             }
         }
         self.failures.push(ResolvedFailure { failure, component });

@@ -1,17 +1,29 @@
 //! Chooses the traffic that plays on a drawing, and gives each line its load.
 
+use serde::{Deserialize, Serialize};
+
 use crate::design::{Project, Scenario, TrafficKind, TrafficPattern};
 use crate::flow::LoadMoment;
 use crate::job::step_traffic;
 use crate::pipeline::Analysis;
 use crate::presentation::topology::{Line, TopologyDrawing};
 
-/// Returns the scenario to play, named for the reader: the project's current one, or if the user
-/// has set up no traffic, a step of the training job and then its checkpoint.
-///
-/// The current scenario's failures and settings apply either way.
-pub fn played_scenario(project: &Project, analysis: &Analysis) -> Scenario {
+/// What plays while the user has set up no traffic.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum DefaultLoad {
+    /// The traffic that a new scenario starts with.
+    Scenario,
+    /// A step of the training job, and then its checkpoint.
+    TrainingStep,
+}
+
+/// Returns the scenario to play: the project's current one, with `default` in place of traffic
+/// that the user has not set up. Its failures and settings apply either way.
+pub fn played_scenario(project: &Project, analysis: &Analysis, default: DefaultLoad) -> Scenario {
     let (scenario, _) = project.scenario_for_shown_option(&project.scenario());
+    if default == DefaultLoad::Scenario {
+        return scenario;
+    }
 
     let default_kinds = project.default_traffic();
     let default_traffic = Scenario::with_traffic(default_kinds.iter().copied()).traffic;

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::drawn_fabric::{DrawnFabric, LineState, ResolvedFailure};
 use super::face::DeviceFace;
 use super::zones::{ZoneKind, Zoning};
-use crate::design::Failure;
+use crate::design::{FabricId, Failure};
 use crate::presentation::topology::{DeviceBox, TopologyDrawing};
 
 /// A fabric's drawing, with what is known of each box and line.
@@ -14,13 +14,51 @@ pub struct FabricPicture {
     pub drawing: TopologyDrawing,
     /// For each box, the face of its device if it has only one.
     pub faces: Vec<Option<DeviceFace>>,
-    /// For each box, how many of its devices are down.
-    pub down_counts: Vec<u32>,
+    /// For each box, what failures have done to its devices.
+    pub damage: Vec<BoxDamage>,
     /// For each line, what failures have done to it.
     pub line_states: Vec<LineState>,
     pub zonings: Vec<Zoning>,
     /// The scenario's failures, on this fabric or any other.
     pub failures: Vec<NamedFailure>,
+    /// The fabrics that those failures hit.
+    pub failed_fabrics: Vec<FabricId>,
+}
+
+/// How many of a box's devices have failed, and how many are slow.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BoxDamage {
+    pub failed: u32,
+    pub slow: u32,
+}
+
+impl BoxDamage {
+    /// Words the damage to a box of `device_count` devices: `Failed`, or `2 failed, 1 slow`.
+    pub fn label(self, device_count: usize) -> Option<String> {
+        let label = match (self.failed, self.slow) {
+            (0, 0) => return None,
+            (1, _) if device_count == 1 => "Failed".to_owned(),
+            (_, 1) if device_count == 1 => "Slow".to_owned(),
+            (failed, 0) => format!("{failed} failed"),
+            (0, slow) => format!("{slow} slow"),
+            (failed, slow) => format!("{failed} failed, {slow} slow"),
+        };
+        Some(label)
+    }
+
+    /// Counts the damage to a box.
+    fn of(drawn: &DrawnFabric, device_box: &DeviceBox) -> Self {
+        let mut damage = Self::default();
+
+        for &device in &device_box.devices {
+            if drawn.is_device_down(device) {
+                damage.failed += 1;
+            } else if drawn.device_speed_share(device) < 1.0 {
+                damage.slow += 1;
+            }
+        }
+        damage
+    }
 }
 
 /// A failure, with the name of what has failed or the reason why the design has no such part.
@@ -39,16 +77,17 @@ impl FabricPicture {
             [device] => Some(DeviceFace::of(drawn, device)),
             _ => None,
         };
-        let down_count = |device_box: &DeviceBox| drawn.count_down_devices(&device_box.devices);
+        let damage = |device_box: &DeviceBox| BoxDamage::of(drawn, device_box);
         let name = |resolved: &ResolvedFailure| name_failure(drawn, resolved);
 
         Self {
             drawing: drawn.drawing.clone(),
             faces: boxes.iter().map(face).collect(),
-            down_counts: boxes.iter().map(down_count).collect(),
+            damage: boxes.iter().map(damage).collect(),
             line_states: lines.iter().map(|line| drawn.line_state(line)).collect(),
             zonings: vec![Zoning::by_row(drawn), Zoning::by_tenant(drawn)],
             failures: drawn.failures.iter().map(name).collect(),
+            failed_fabrics: failed_fabrics(drawn),
         }
     }
 
@@ -69,4 +108,26 @@ fn name_failure(drawn: &DrawnFabric, resolved: &ResolvedFailure) -> NamedFailure
     };
 
     NamedFailure { failure, title }
+}
+
+/// Lists the fabrics with links that have failed. A device also takes its management link down, but
+/// that counts only if it has no other.
+fn failed_fabrics(drawn: &DrawnFabric) -> Vec<FabricId> {
+    let components = &drawn.components;
+    let mut fabrics = Vec::new();
+
+    for component in drawn.failures.iter().flat_map(|resolved| &resolved.component) {
+        let mut links = components.affected_links(*component);
+        if links.iter().any(|&link| components.is_data_link(link)) {
+            links.retain(|&link| components.is_data_link(link));
+        }
+
+        for link in links {
+            let fabric = drawn.usage.fabric(drawn.link(link));
+            if !fabrics.contains(&fabric) {
+                fabrics.push(fabric);
+            }
+        }
+    }
+    fabrics
 }

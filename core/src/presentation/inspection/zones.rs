@@ -21,6 +21,8 @@ pub struct Zoning {
     pub names: Vec<String>,
     /// For each box, the zones that its devices are in, in order. Spines have no tenant.
     pub zones_by_box: Vec<Vec<u32>>,
+    /// The hosts at which a box should start, so that it lies in one zone. Rows are too many for that.
+    pub first_hosts: Vec<DeviceId>,
 }
 
 impl Zoning {
@@ -33,6 +35,7 @@ impl Zoning {
             kind: ZoneKind::Row,
             names: (1..=row_count).map(|row| format!("Row {row}")).collect(),
             zones_by_box,
+            first_hosts: Vec::new(),
         }
     }
 
@@ -51,6 +54,7 @@ impl Zoning {
         Self {
             kind: ZoneKind::Tenant,
             names: tenants.names,
+            first_hosts: tenants.first_servers,
             zones_by_box,
         }
     }
@@ -63,6 +67,8 @@ pub(super) struct Tenants {
     names: Vec<String>,
     /// By group and ordinal, an index into the names.
     tenant_by_device: Vec<Vec<Option<u32>>>,
+    /// The first server of each tenant.
+    first_servers: Vec<DeviceId>,
 }
 
 impl Tenants {
@@ -72,6 +78,7 @@ impl Tenants {
         let mut tenants = Self {
             names: Vec::new(),
             tenant_by_device: map.device_table(None),
+            first_servers: Vec::new(),
         };
 
         let fabric = drawn.design.fabric(drawn.fabric);
@@ -89,9 +96,16 @@ impl Tenants {
             .filter(|&group| map.groups[group].hardware.model.gpu_count() > 0)
             .flat_map(|group| map.installed_in_group(group))
             .filter(|&server| !drawn.links_at(server).is_empty());
+
+        let mut previous_tenant = None;
         for (position, server) in (0..).zip(servers) {
-            tenants.tenant_by_device[server.group()][server.ordinal() as usize] =
-                Some(overlay.tenant_of_server(position));
+            let tenant = Some(overlay.tenant_of_server(position));
+            tenants.tenant_by_device[server.group()][server.ordinal() as usize] = tenant;
+
+            if tenant != previous_tenant {
+                tenants.first_servers.push(server);
+            }
+            previous_tenant = tenant;
         }
         tenants
     }

@@ -22,6 +22,14 @@ pub struct Stack {
     cuts: Vec<DeviceId>,
 }
 
+impl Stack {
+    /// Returns what makes each of some hosts the first of a box.
+    pub fn of_hosts(cuts: Vec<DeviceId>) -> Self {
+        let row = RowKind::Hosts;
+        Self { row, cuts }
+    }
+}
+
 /// What the items of a row are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum RowKind {
