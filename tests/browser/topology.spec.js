@@ -43,7 +43,7 @@ test("the mouse selects, traces, fails and repairs, and zooms in to the ports", 
   await expect(box(`${spine(1)}, failed`)).toBeVisible();
   await expect(planner.button("Load")).toHaveAttribute("aria-pressed", "true");
   await expect(failures.getByRole("status")).toContainText("→");
-  await expect(planner.fact("Busiest link, at its peak")).toHaveText("0%");
+  await expect(planner.fact("Peak link load")).toHaveText("0%");
   await expectNothingSerious(page);
 
   await drawing.click({ position: { x: 3, y: 3 } });

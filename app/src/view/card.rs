@@ -83,7 +83,7 @@ pub fn port_paths(design: &Design, cages: &[CageUse], size: Point) -> AnyView {
 }
 
 /// Formats the number of devices on a card, as in "× 1,024".
-pub fn count_label(card: &Card) -> Option<String> {
+fn count_label(card: &Card) -> Option<String> {
     let count = card.count?;
     Some(format!("× {}", format_thousands(count)))
 }

@@ -193,7 +193,14 @@ fn paths_leave_out_what_has_failed() {
         .iter()
         .filter(|state| **state == LineState::Down);
     assert_eq!(down_lines.count(), 3);
-    assert_eq!(picture.damage.iter().map(|damage| damage.failed).sum::<u32>(), 1);
+    assert_eq!(
+        picture
+            .damage
+            .iter()
+            .map(|damage| damage.failed)
+            .sum::<u32>(),
+        1
+    );
 
     let details = drawn.details(Selected::Line(line), &failures);
     assert_eq!(
@@ -313,7 +320,10 @@ fn the_training_step_plays_until_the_user_sets_up_traffic() {
     assert_eq!(played.failures, scenario.failures);
 
     project.scenarios[0].traffic.pop();
-    assert_eq!(played_scenario(&project, &analysis, DefaultLoad::TrainingStep), project.scenarios[0]);
+    assert_eq!(
+        played_scenario(&project, &analysis, DefaultLoad::TrainingStep),
+        project.scenarios[0]
+    );
 }
 
 #[test]
@@ -342,7 +352,10 @@ fn tenants_take_the_servers_in_order_and_share_a_leaf() {
         [[0, 1], [1, 2]]
     );
     assert!(zones(drawn.spine(0)).is_empty());
-    assert_eq!(zoning.first_hosts, [0, 3, 6].map(|server| drawn.server(server).device));
+    assert_eq!(
+        zoning.first_hosts,
+        [0, 3, 6].map(|server| drawn.server(server).device)
+    );
 }
 
 #[test]

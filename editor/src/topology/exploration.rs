@@ -192,7 +192,10 @@ impl Exploration {
 
 /// Whether a box lies in a folded frame, which a press on the box then opens.
 pub fn is_in_folded_frame(drawing: &TopologyDrawing, index: usize) -> bool {
-    let stack = drawing.boxes.get(index).and_then(|inside| inside.stack.as_ref());
+    let stack = drawing
+        .boxes
+        .get(index)
+        .and_then(|inside| inside.stack.as_ref());
     let mut frames = drawing.frames.iter();
 
     stack.is_some() && frames.any(|frame| frame.stack.as_ref() == stack)

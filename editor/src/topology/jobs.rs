@@ -5,8 +5,8 @@ use closplan_core::design::{Design, FabricId, Failure, Project, Scenario};
 use closplan_core::flow::{LoadMoment, replay_links};
 use closplan_core::pipeline::Analysis;
 use closplan_core::presentation::inspection::{
-    DefaultLoad, Details, DrawnFabric, FabricPicture, FoundDevice, Selected, describe_selection, find_devices,
-    line_loads, played_scenario,
+    DefaultLoad, Details, DrawnFabric, FabricPicture, FoundDevice, Selected, describe_selection,
+    find_devices, line_loads, played_scenario,
 };
 use closplan_core::presentation::topology::{DrawingOptions, FabricTopology, TopologyDrawing};
 use serde::{Deserialize, Serialize};

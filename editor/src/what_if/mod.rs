@@ -12,9 +12,9 @@ use closplan_core::base::InputError;
 use closplan_core::design::{Design, Project, Scenario, WhatIfSettings};
 use closplan_core::pipeline::Analysis;
 use closplan_core::what_if::{
-    CompareSettings, DesignComparison, FailureRanking, FailureReport, FailureSamples,
-    MAX_COMPARED, ProgressObserver, SearchResult, SweepCurve, Thoroughness, compare_designs,
-    evaluate_failures, find_cheapest_design, rank_single_failures, run_sweep, sample_failures,
+    CompareSettings, DesignComparison, FailureRanking, FailureReport, FailureSamples, MAX_COMPARED,
+    ProgressObserver, SearchResult, SweepCurve, Thoroughness, compare_designs, evaluate_failures,
+    find_cheapest_design, rank_single_failures, run_sweep, sample_failures,
 };
 use serde::{Deserialize, Serialize};
 

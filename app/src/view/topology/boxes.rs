@@ -139,7 +139,9 @@ fn box_button(
             Purpose::Fail => "Fail ",
             Purpose::Explore | Purpose::ShowLoad => "",
         };
-        let damage = look.damage.map(|damage| format!(", {}", damage.to_lowercase()));
+        let damage = look
+            .damage
+            .map(|damage| format!(", {}", damage.to_lowercase()));
 
         Some(format!("{action}{title}{}", damage.unwrap_or_default()))
     };
@@ -265,7 +267,10 @@ fn stripes(area: Rect, inks: &[Ink]) -> Vec<AnyView> {
     let mut stripes = Vec::new();
     for ink in inks {
         let size = Point::new(width, STRIPE_HEIGHT);
-        stripes.push(inked(ink.name(), vec![rectangle("stripe", Rect { origin, size }, 0.0)]));
+        stripes.push(inked(
+            ink.name(),
+            vec![rectangle("stripe", Rect { origin, size }, 0.0)],
+        ));
         origin.x += width;
     }
     stripes

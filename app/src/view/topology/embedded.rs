@@ -30,7 +30,9 @@ pub fn load_drawing(state: AppState) -> LoadDrawing {
         let traffic = project.scenario().traffic;
         let roles = || traffic.iter().map(|pattern| pattern.role());
 
-        let role = roles().find(|role| *role == Role::Compute).or(roles().next())?;
+        let role = roles()
+            .find(|role| *role == Role::Compute)
+            .or(roles().next())?;
         Some(project.design().fabrics_carrying(role).next()?.id)
     });
     Effect::new(move || {
@@ -67,7 +69,10 @@ pub fn failure_drawing(state: AppState) -> AnyView {
     });
     Effect::new(move || {
         let failed = failed_fabrics.read();
-        let is_any_shown = explorer.fabric.get_untracked().is_some_and(|shown| failed.contains(&shown));
+        let is_any_shown = explorer
+            .fabric
+            .get_untracked()
+            .is_some_and(|shown| failed.contains(&shown));
 
         if !is_any_shown && let Some(&fabric) = failed.last() {
             explorer.exploration.write().choose_fabric(fabric);

@@ -151,7 +151,9 @@ impl Explorer {
             // Where a press fails a device, it neither makes a pair nor opens the box.
             if self.purpose == Purpose::Fail && !is_in_folded_frame(drawing, index) {
                 exploration.current_box = drawing.boxes.get(index).map(BoxKey::of);
-                exploration.selected = exploration.current_box.map_or(Selected::Nothing, Selected::Box);
+                exploration.selected = exploration
+                    .current_box
+                    .map_or(Selected::Nothing, Selected::Box);
             } else {
                 exploration.press_box(drawing, index);
             }

@@ -85,7 +85,10 @@ fn server(design: &Design, gpus: &GpuFace, other_ports: &[CageUse]) -> Vec<AnyVi
     }
 
     shapes.extend([
-        inked(Ink::Neutral.name(), vec![ports(design, &gpus.ports, COMPUTE_PORT_ROW)]),
+        inked(
+            Ink::Neutral.name(),
+            vec![ports(design, &gpus.ports, COMPUTE_PORT_ROW)],
+        ),
         rectangle("domain", SCALE_UP_ROW, 5.0),
         centred_text("name", &gpus.scale_up_domain, SCALE_UP_ROW),
         ports(

@@ -19,7 +19,8 @@ const MOMENT_TIME: Duration = Duration::from_millis(150);
 
 const EXPLORING_HINT: &str = "Click a device to see its links, or two to see the paths between \
                               them. Zoom in to see every port.";
-const FAILING_HINT: &str = "Click a device or a line to fail it. Racks are failed from the Racks view.";
+const FAILING_HINT: &str =
+    "Click a device or a line to fail it. Racks are failed from the Racks view.";
 
 /// Draws the footer. Its height never changes, since that would lay the drawing out again.
 pub fn footer(explorer: Explorer) -> AnyView {
@@ -193,7 +194,11 @@ fn player_caption(explorer: Explorer) -> String {
 fn describe_moment(scenario_name: &str, moment: &LoadMoment) -> String {
     let LoadMoment { time, traffic, .. } = moment;
     let is_idle = moment.percents.iter().all(|percent| *percent == 0);
-    let remark = if is_idle { " (this fabric is idle)" } else { "" };
+    let remark = if is_idle {
+        " (this fabric is idle)"
+    } else {
+        ""
+    };
 
     format!("At {time}: {traffic}{remark} · {scenario_name}")
 }

@@ -242,7 +242,9 @@ fn follow_layout(explorer: Explorer) {
         let previous = previous.flatten();
         let mut camera = Camera::at_full_size(layout.options.size, drawing.size);
         let old_camera = explorer.camera.get_untracked();
-        let is_same_fabric = previous.as_ref().is_some_and(|old| old.fabric == layout.fabric);
+        let is_same_fabric = previous
+            .as_ref()
+            .is_some_and(|old| old.fabric == layout.fabric);
         let is_same_stage = is_same_fabric && old_camera.frame == camera.frame;
         if is_same_stage && current_box.is_some() && old_camera.viewport.zoom > 1.0 {
             camera.viewport = old_camera.viewport;
@@ -254,7 +256,8 @@ fn follow_layout(explorer: Explorer) {
         explorer.camera.set(camera);
 
         // The box that had the focus may now be another one, or be gone.
-        let is_in_drawing = |element: Element| element.tag_name() == "BODY" || is_within(&element, ".viewer");
+        let is_in_drawing =
+            |element: Element| element.tag_name() == "BODY" || is_within(&element, ".viewer");
         if previous.is_some()
             && document().active_element().is_some_and(is_in_drawing)
             && let Some(index) = current_box

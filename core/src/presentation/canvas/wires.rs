@@ -5,7 +5,7 @@ use super::design_index::DesignIndex;
 use super::labels::{LabelForm, LabelPlacement, LabelSpace};
 use super::routes::route_lines;
 use super::severity::Severities;
-use super::{CardDetail, Layout, Point, Rect};
+use super::{CardDetail, Layout, Rect};
 use crate::catalog::Role;
 use crate::design::finding::{FindingSubject, Severity};
 use crate::design::{Bundle, BundleId, Design, Group, Tier};
@@ -42,13 +42,6 @@ pub struct Wire {
     pub(super) curve: BezierCurve,
     /// The severity of its worst finding.
     pub severity: Option<Severity>,
-}
-
-impl Wire {
-    /// The point halfway along the line.
-    pub fn middle(&self) -> Point {
-        self.curve.point_at(0.5)
-    }
 }
 
 /// What the lines are drawn from.

@@ -20,7 +20,6 @@ use crate::presentation::topology::Line;
 /// The most links of a line that are listed one by one.
 const MAX_LISTED_LINKS: usize = 8;
 
-
 /// What the drawing lights and the inspector says for a selection.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Details {
@@ -70,7 +69,9 @@ fn describe_box(drawn: &DrawnFabric, index: usize) -> Details {
     let mut lines: Vec<usize> = (0..all_lines.len()).collect();
     lines.retain(|&line| all_lines[line].lower == index || all_lines[line].upper == index);
 
-    let working_device = devices.iter().find(|device| !drawn.is_device_down(**device));
+    let working_device = devices
+        .iter()
+        .find(|device| !drawn.is_device_down(**device));
     let failure_of = |device: &DeviceId| drawn.components.failure_of(Component::Device(*device));
 
     let mut details = Details {

@@ -116,7 +116,11 @@ fn failed_fabrics(drawn: &DrawnFabric) -> Vec<FabricId> {
     let components = &drawn.components;
     let mut fabrics = Vec::new();
 
-    for component in drawn.failures.iter().flat_map(|resolved| &resolved.component) {
+    for component in drawn
+        .failures
+        .iter()
+        .flat_map(|resolved| &resolved.component)
+    {
         let mut links = components.affected_links(*component);
         if links.iter().any(|&link| components.is_data_link(link)) {
             links.retain(|&link| components.is_data_link(link));
