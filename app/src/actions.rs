@@ -155,8 +155,7 @@ impl AppState {
             return;
         };
 
-        let is_custom = project.models.iter().any(|model| model.id == group.model);
-        let model_id = if is_custom {
+        let model_id = if project.has_custom_model(&group.model) {
             group.model.clone()
         } else if let Some((copy_id, edit)) = customise(&project, group, browser::serial())
             && self.edit(&edit)

@@ -96,7 +96,7 @@ impl Selection {
             }
             Self::Bundle(id) if design.bundle(*id).is_some() => self.clone(),
             Self::Fabric(id) if design.fabric(*id).is_some() => self.clone(),
-            Self::Model(id) if project.models.iter().any(|model| model.id == *id) => self.clone(),
+            Self::Model(id) if project.has_custom_model(id) => self.clone(),
             _ => Self::Nothing,
         }
     }

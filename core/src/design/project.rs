@@ -79,6 +79,11 @@ impl Project {
         Catalog::with_custom_models(&self.models).with_snapshot(self.saved_catalog.as_ref())
     }
 
+    /// Whether a model is one of the project's own, and not the catalog's.
+    pub fn has_custom_model(&self, id: &str) -> bool {
+        self.models.iter().any(|model| model.id == id)
+    }
+
     /// Returns the option that is shown, edited and reported.
     pub fn design(&self) -> &Design {
         &self.options[self.shown]

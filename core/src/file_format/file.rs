@@ -194,8 +194,7 @@ fn used_catalog_ids(project: &Project, boms: &[Bom]) -> BTreeSet<String> {
     // A model names its standard NICs even where the design has replaced them.
     let mut nic_ids = Vec::new();
     for model in project.catalog().models() {
-        let is_custom = project.models.iter().any(|custom| custom.id == model.id);
-        if is_custom || ids.contains(&model.id) {
+        if project.has_custom_model(&model.id) || ids.contains(&model.id) {
             nic_ids.extend(model.ports.iter().filter_map(|bank| bank.nic.clone()));
             nic_ids.extend(model.slots.iter().map(|slot| slot.nic.clone()));
         }

@@ -71,7 +71,7 @@ fn corrected_models(project: &Project) -> BTreeSet<String> {
 /// Whether a group is of a built-in model whose standard NIC has been corrected since the first
 /// release, in a slot that the correction affects.
 fn has_corrected_nic(project: &Project, group: &Group) -> bool {
-    if project.models.iter().any(|custom| custom.id == group.model) {
+    if project.has_custom_model(&group.model) {
         return false;
     }
     let Some(model) = Catalog::default().model(&group.model) else {

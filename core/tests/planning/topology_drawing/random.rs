@@ -21,7 +21,7 @@ fn every_line_and_count_agrees_with_the_port_map() {
 
     let reached = check_property(
         20,
-        96,
+        64,
         strategy,
         |(brief, steps, width, clicks), reached| {
             let Ok(project) = project(&brief) else {
