@@ -20,7 +20,7 @@ const BELOW_STACK: f64 = 4.0;
 
 /// The least and the most space that the lines between two rows get.
 const MIN_ROW_GAP: f64 = 36.0;
-const MAX_ROW_GAP: f64 = 130.0;
+const MAX_ROW_GAP: f64 = 180.0;
 
 /// A stretch along one axis.
 #[derive(Clone, Copy, Default)]

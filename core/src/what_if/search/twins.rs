@@ -119,7 +119,8 @@ fn are_twins(test: TwinTest, first: &Model, second: &Model) -> bool {
     // The user wants to see each vendor that the targets name, and each model of their own.
     let vendor_count = project.questions.targets.vendors.len();
     let names_vendors = (1..=MAX_COMPARED_VENDORS).contains(&vendor_count);
-    let is_either_custom = project.has_custom_model(&first.id) || project.has_custom_model(&second.id);
+    let is_either_custom =
+        project.has_custom_model(&first.id) || project.has_custom_model(&second.id);
     if (names_vendors && first.vendor != second.vendor) || is_either_custom {
         return false;
     }

@@ -58,29 +58,40 @@ fn a_network_that_was_cabled_by_hand_is_drawn_as_it_is() {
     let faults = vec((any::<Index>(), any::<Index>(), any::<bool>()), 1..12);
     let strategy = (9..70_u32, faults, 360.0..2_000.0, vec(any::<Index>(), 3));
 
-    let reached = check_property(20, 12, strategy, |(servers, faults, width, clicks), reached| {
-        let fabric = json!({"leaf": "qfx5220-32cd"});
-        let mut project = with_listed_links(&compute("dgx-h100", servers, fabric));
+    let reached = check_property(
+        20,
+        12,
+        strategy,
+        |(servers, faults, width, clicks), reached| {
+            let fabric = json!({"leaf": "qfx5220-32cd"});
+            let mut project = with_listed_links(&compute("dgx-h100", servers, fabric));
 
-        for bundle in &mut project.options[0].bundles {
-            for (one, other, is_missing) in &faults {
-                let one = one.index(bundle.links.len());
-                let other = other.index(bundle.links.len());
+            for bundle in &mut project.options[0].bundles {
+                for (one, other, is_missing) in &faults {
+                    let one = one.index(bundle.links.len());
+                    let other = other.index(bundle.links.len());
 
-                // Two cables are swapped at the switch, and then one of them may be pulled out.
-                let port = bundle.links[one].to;
-                bundle.links[one].to = std::mem::replace(&mut bundle.links[other].to, port);
-                if *is_missing {
-                    bundle.links.remove(one);
+                    // Two cables are swapped at the switch, and then one of them may be pulled out.
+                    let port = bundle.links[one].to;
+                    bundle.links[one].to = std::mem::replace(&mut bundle.links[other].to, port);
+                    if *is_missing {
+                        bundle.links.remove(one);
+                    }
                 }
             }
-        }
 
-        let planned = Planned::of(project);
-        prop_assert!(planned.map.links.len() as u32 >= 8 * servers - 11);
-        explore(&planned, &planned.project.design().fabrics[0], width, &clicks, reached);
-        Ok(())
-    });
+            let planned = Planned::of(project);
+            prop_assert!(planned.map.links.len() as u32 >= 8 * servers - 11);
+            explore(
+                &planned,
+                &planned.project.design().fabrics[0],
+                width,
+                &clicks,
+                reached,
+            );
+            Ok(())
+        },
+    );
 
     reached.assert_floors(&[("drawings", 36), ("stacks opened", 12)]);
 }

@@ -14,7 +14,7 @@ use crate::export::wired_design::WiredDesign;
 use crate::sanitise::single_line;
 
 /// The room that each fabric gets in a file, which suits a slide.
-const FABRIC_SIZE: Point = Point::new(1_400.0, 520.0);
+const FABRIC_SIZE: Point = Point::new(1_400.0, 540.0);
 /// The room above each fabric, for its name and its links.
 const HEADING_HEIGHT: f64 = 56.0;
 /// How far a heading starts from the left, which lines it up with the frames.
