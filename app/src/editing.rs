@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use closplan_core::base::InputError;
 use closplan_core::design::{Edit, Project};
+use closplan_core::pipeline::cable_schedule::CableFilter;
 use closplan_editor::history::UndoHistory;
 use closplan_editor::library;
 use closplan_editor::prices::edited_parts::{follow_edit, has_edited_parts};
@@ -17,8 +18,14 @@ use crate::state::{AppState, Tab, ViewportMode};
 use crate::store::BrowserStore;
 
 impl AppState {
-    /// Makes an edit as one undo step, and saves the result.
+    /// Makes an edit as one undo step, and saves the result. The error is worded for the screen.
     pub fn try_edit(self, edit: &Edit) -> Result<(), InputError> {
+        self.try_field_edit(edit).map_err(InputError::for_screen)
+    }
+
+    /// Does the same as [`Self::try_edit`], but leaves it to the caller to word the error for its
+    /// field, with [`InputError::for_field`].
+    pub fn try_field_edit(self, edit: &Edit) -> Result<(), InputError> {
         if self.is_presenting.get_untracked() {
             return self.try_while_presenting(edit);
         }
@@ -97,6 +104,7 @@ impl AppState {
         self.history.set(UndoHistory::new(project));
 
         self.select(Selection::Nothing);
+        self.cable_filter.set(CableFilter::default());
         self.offer_menu.set(None);
         self.dialog.set(None);
         self.banner.set(None);

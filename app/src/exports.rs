@@ -4,6 +4,7 @@
 use closplan_core::base::{ErrorCode, InputError, json};
 use closplan_core::design::Project;
 use closplan_core::file_format::{plain_text, write_file_without_catalog};
+use closplan_core::pipeline::cable_schedule::CableFilter;
 use closplan_editor::library::DESIGN_FILE_SUFFIX;
 use closplan_editor::prices::disclosure::Disclosure;
 use closplan_editor::worker_jobs::{WorkerJob, WorkerReply, decode_reply, encode_job};
@@ -48,7 +49,8 @@ impl AppState {
                 browser::download_text(&name, &text);
             }
             ExportFormat::CablesCsv => {
-                self.download_table(Project::clone(&open_project), WorkerJob::CablesFile);
+                let job = WorkerJob::CablesFile(CableFilter::default());
+                self.download_table(Project::clone(&open_project), job);
             }
             _ => {
                 let request = FileRequest::Write(format, settings);

@@ -55,7 +55,7 @@ pub struct WorkerResults {
     pub topology: TopologySignals,
     pub devices: RwSignal<Option<DevicePage>>,
     pub floor: RwSignal<FloorPlan>,
-    pub cables: RwSignal<CablePage>,
+    pub cables: RwSignal<Option<CablePage>>,
     /// The Job view's tables of bus bandwidth.
     pub bus_bandwidth: LongJob<Vec<BusBandwidthTable>>,
     /// The Storage view's acceptance plan.
@@ -145,7 +145,7 @@ impl WorkerResults {
         self.cheaper_layouts.set(Vec::new());
         self.growth_limits.set(Vec::new());
         self.floor.set(FloorPlan::default());
-        self.cables.set(CablePage::default());
+        self.cables.set(None);
         self.previous_headlines.set(Vec::new());
         self.pending_jobs.set(PLANNING_JOBS.to_vec());
     }
@@ -313,7 +313,7 @@ impl WorkerResults {
             WorkerReply::Topology(reply) => self.topology.receive(reply),
             WorkerReply::Devices(page) => self.devices.set(page),
             WorkerReply::Floor(plan) => self.floor.set(plan),
-            WorkerReply::Cables(page) => self.cables.set(page),
+            WorkerReply::Cables(page) => self.cables.set(Some(page)),
 
             // These two workers are never given the jobs that have these replies.
             WorkerReply::BusBandwidth(_)

@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use closplan_core::design::{GroupId, Prices, Project};
+use closplan_core::pipeline::cable_schedule::CableFilter;
 use closplan_core::presentation::canvas::{CanvasScene, Layout, Lettering, Rect, Screen, Viewport};
 use closplan_core::wizard::WiringOffer;
 use closplan_editor::Gesture;
@@ -116,6 +117,8 @@ pub struct AppState {
     pub tab: RwSignal<Tab>,
     /// The question that the What-if view shows.
     pub question: RwSignal<WhatIfQuestion>,
+    /// Which cables the user has asked the Cables view for.
+    pub cable_filter: RwSignal<CableFilter>,
     /// Whether the canvas takes the palette's room, and the inspector's while nothing is selected.
     pub is_wide: RwSignal<bool>,
     pub dialog: RwSignal<Option<Dialog>>,
@@ -196,6 +199,7 @@ impl AppState {
             selection,
             tab: RwSignal::new(Tab::Design),
             question: RwSignal::new(WhatIfQuestion::Break),
+            cable_filter: RwSignal::default(),
             is_wide: RwSignal::new(false),
             dialog: RwSignal::new(None),
             dropped: RwSignal::new_local(None),
@@ -227,6 +231,15 @@ impl AppState {
     pub fn ask(self, question: WhatIfQuestion) {
         self.question.set(question);
         self.tab.set(Tab::WhatIf);
+    }
+
+    /// Goes to the Cables view, which then lists the cables of the device with this name.
+    pub fn show_cables_of(self, device_name: String) {
+        self.cable_filter.set(CableFilter::of_device(device_name));
+
+        // The last filter's rows must not pass for this device's while the worker looks for them.
+        self.results.cables.set(None);
+        self.tab.set(Tab::Cables);
     }
 
     /// Opens a dialog, in place of any that is open.

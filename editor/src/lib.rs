@@ -1,6 +1,7 @@
 //! The editor's logic without the browser. Everything here is plain Rust and is tested natively.
 
 pub mod bom_table;
+pub mod cable_list;
 pub mod example;
 pub mod fio_import;
 pub mod follow_up;

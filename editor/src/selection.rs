@@ -145,9 +145,11 @@ impl Selection {
             if let Some(settings) = &mut copy.switch
                 && let Some(fabric) = fabric_copies.get(&settings.fabric)
             {
-                // The fabric's name tells these switches from their originals.
+                // The edit names these switches after their new fabric, unlike their originals.
+                let old_fabric = design.fabric(settings.fabric);
+                let tier_name = old_fabric.and_then(|old| old.tier_name_in(&group.name));
+                copy.name = tier_name.unwrap_or_else(|| group.name.clone());
                 settings.fabric = fabric.id;
-                copy.name.clone_from(&group.name);
             }
             copy_ids.insert(group.id, copy.id);
             if let Some(card) = layout.card(group.id) {

@@ -1,11 +1,11 @@
 //! The jobs that the page posts to its web workers, their replies, and the code that runs them.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 use closplan_core::advice::{GrowthLimit, cheaper_layouts, growth_limits};
 use closplan_core::base::{InputError, json};
 use closplan_core::design::finding::Finding;
-use closplan_core::design::{BundleId, FabricId, GroupId, Project};
+use closplan_core::design::{FabricId, GroupId, Project};
 use closplan_core::file_format::{write_file, write_link};
 use closplan_core::flow::{
     Scenario, SimulationResult, simulate_if_training, simulate_with_progress,
@@ -14,7 +14,7 @@ use closplan_core::job::{
     BusBandwidthTable, JobPerformance, JobReliability, ScenarioStep, bus_bandwidth_tables,
     job_performance, job_reliability, scenario_step,
 };
-use closplan_core::pipeline::cable_schedule::{CablePage, cable_page};
+use closplan_core::pipeline::cable_schedule::{CableFilter, CablePage, CableSelection};
 use closplan_core::pipeline::place::FloorPlan;
 use closplan_core::pipeline::{Analysis, DesignSummary, analyse};
 use closplan_core::presentation::device_table::{DevicePage, device_page};
@@ -22,7 +22,9 @@ use closplan_core::presentation::inspection::{DefaultLoad, Selected};
 use closplan_core::storage_report::{
     AcceptancePlan, StorageReport, acceptance_plan, storage_report,
 };
-use closplan_files::export::{ExportFormat, cable_changes_csv, cables_csv, file_name};
+use closplan_files::export::{
+    ExportFormat, cable_changes_csv, file_name, filtered_cables_csv, option_file_name,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::library::DESIGN_FILE_SUFFIX;
@@ -68,10 +70,10 @@ pub enum WorkerJob {
     FindDevices(String, FabricId),
     /// The floor plan, with the rack elevations of one row.
     Floor(u32),
-    /// A page of the cable schedule, or of one bundle's, from a row on.
-    Cables(Option<BundleId>, u32),
-    /// The whole cable schedule as a CSV file.
-    CablesFile,
+    /// A page of the cables that a filter lets through, from a row on.
+    Cables(CableFilter, u32),
+    /// The cables that a filter lets through, as a CSV file.
+    CablesFile(CableFilter),
     /// The simulation of a checkpoint.
     Checkpoint,
     /// How fast the workload trains or serves.
@@ -170,6 +172,8 @@ pub struct JobRunner {
     checkpoint: OnceCell<Result<SimulationResult, InputError>>,
     /// The timed job, which its reliability needs too.
     performance: OnceCell<Result<JobPerformance, InputError>>,
+    /// The cables of the last filter, so that scrolling through them filters nothing again.
+    cable_selection: Cell<Option<CableSelection>>,
 }
 
 impl JobRunner {
@@ -235,8 +239,8 @@ impl JobRunner {
             WorkerJob::Floor(row) => {
                 WorkerReply::Floor(analysis().floor.floor_plan(design, &analysis().map, row))
             }
-            WorkerJob::Cables(bundle, first_row) => {
-                WorkerReply::Cables(self.cables(project, bundle, first_row))
+            WorkerJob::Cables(filter, first_row) => {
+                WorkerReply::Cables(self.cables(project, filter, first_row))
             }
             WorkerJob::CheaperLayouts => {
                 WorkerReply::CheaperLayouts(cheaper_layouts(project, &analysis().summary))
@@ -283,9 +287,9 @@ impl JobRunner {
             }
             WorkerJob::WhatIf(_) => return None,
 
-            WorkerJob::CablesFile => {
-                let name = ExportFormat::CablesCsv.file_name(project);
-                WorkerReply::File(name, cables_csv(design, analysis()))
+            WorkerJob::CablesFile(filter) => {
+                let text = filtered_cables_csv(design, analysis(), &filter);
+                WorkerReply::File(cables_file_name(project, &filter), text)
             }
             WorkerJob::CableChangesFile => {
                 let text = cable_changes_csv(&project.options_as_projects());
@@ -344,19 +348,25 @@ impl JobRunner {
         ))
     }
 
-    /// Returns the page of the cable schedule that starts at `first_row`.
-    fn cables(&self, project: &Project, bundle: Option<BundleId>, first_row: u32) -> CablePage {
+    /// Returns the page of a filter's cables that starts at `first_row`.
+    fn cables(&self, project: &Project, filter: CableFilter, first_row: u32) -> CablePage {
         let design = project.design();
         let analysis = self.analysis(project);
+        let selection = match self.cable_selection.take() {
+            Some(selection) if selection.filter == filter => selection,
+            _ => CableSelection::new(design, analysis, filter),
+        };
 
         let rows = first_row..first_row.saturating_add(CABLES_PER_PAGE);
-        let page = cable_page(design, analysis, bundle, rows);
-        if !page.rows.is_empty() {
-            return page;
+        let mut page = selection.page(design, analysis, rows);
+
+        // The list may have shrunk since it was scrolled, so the first page stands in.
+        if page.rows.is_empty() {
+            page = selection.page(design, analysis, 0..CABLES_PER_PAGE);
         }
 
-        // The schedule may have shrunk since it was scrolled, so the first page stands in.
-        cable_page(design, analysis, bundle, 0..CABLES_PER_PAGE)
+        self.cable_selection.set(Some(selection));
+        page
     }
 
     /// Simulates the current scenario in detail.
@@ -393,6 +403,15 @@ impl JobRunner {
             || self.analysis(project),
             &mut |share_done, partial_answer| on_progress(share_done, Some(partial_answer)),
         ))
+    }
+}
+
+/// Names a file of cables, so that a part of the schedule cannot be taken for the whole.
+fn cables_file_name(project: &Project, filter: &CableFilter) -> String {
+    if filter.is_empty() {
+        ExportFormat::CablesCsv.file_name(project)
+    } else {
+        option_file_name(project, "-cables-filtered.csv")
     }
 }
 

@@ -81,7 +81,7 @@ test("storage that no cable joins to a switch is offered other NICs or other lea
   const offers = page.getByRole("group", { name: "Wiring" });
   await expect(offers.getByRole("button", { name: /^New .* storage leaves for Storage/ })).toBeVisible();
   await offers.getByRole("button", { name: /^Storage leaves for Storage, with .* NICs, at 200G in place of 400G/ }).click();
-  await expect(planner.wire("Storage", "Storage leaf (Storage fabric)")).toContainText("200G");
+  await expect(planner.wire("Storage", "Storage leaf")).toContainText("200G");
   await planner.expectNoErrors();
 });
 

@@ -81,12 +81,12 @@ test("a pinned count that does not fit is an error, and its fix clears it", asyn
 test("a card opens to each device and its links", async ({ planner }) => {
   await planner.card(RAIL_LEAF).dblclick();
   await expect(planner.dialog.locator(".entry")).toHaveCount(8);
-  await planner.dialog.locator(".entry", { hasText: "Rail leaf #3" }).click();
-  await expect(planner.dialog.locator("caption")).toHaveText("Links of Rail leaf #3");
+  await planner.dialog.locator(".entry", { hasText: "compute-rail-leaf-003" }).click();
+  await expect(planner.dialog.locator("caption")).toHaveText("Links of compute-rail-leaf-003");
   const rows = planner.dialog.locator("tbody tr");
   await expect(rows).toHaveCount(64 + 32);
   // The third rail is GPU 2: the first link of each server's second twin-port cage.
-  await expect(rows.nth(1).locator("td")).toHaveText(["1/2", "5–8", "400G", "GPU servers #2", "compute 2/1 (GPU 2)", "link cable"]);
+  await expect(rows.nth(1).locator("td")).toHaveText(["1/2", "5–8", "400G", "gpu-servers-002", "compute 2/1 (GPU 2)", "link cable"]);
 });
 
 test.describe("on a dense screen", () => {

@@ -125,7 +125,7 @@ test("a bundle's length and preference choose its media, and an impossible lengt
   await expect(planner.advice.getByRole("img", { name: "error" })).toBeVisible();
 });
 
-test("the cable schedule has a row for every link, on screen and as CSV", async ({ planner, page }) => {
+test("the cable schedule lists every link, is searched and filtered, and downloads what it shows", async ({ planner, page }) => {
   await planner.button("Cables").click();
   // 512 + 256 compute links, and 128 + 64 + 16 + 16 storage ones.
   await expect(page.getByText("992 links")).toBeVisible();
@@ -138,8 +138,25 @@ test("the cable schedule has a row for every link, on screen and as CSV", async 
   await expect(page.getByText("256 links")).toBeVisible();
   // Uplinks start at a leaf's last cage, which Junos calls 63.
   await expect(page.locator(".cables tbody tr").first()).toContainText("et-0/0/63");
-  const file = await planner.download(() => planner.button("Download CSV").click());
-  expect(file.text.trim().split("\r\n")).toHaveLength(1 + 992);
+  const downloadLines = async () => (await planner.download(() => planner.button("Download CSV").click())).text.trim().split("\r\n");
+
+  // No server is on an uplink.
+  await page.getByRole("searchbox", { name: "Search" }).fill("gpu-servers-059");
+  await expect(page.getByRole("heading", { name: "No cables" })).toBeVisible();
+  await expect(planner.button("Download CSV")).toBeDisabled();
+
+  // A DGX H100 has 8 compute links and 2 storage ones.
+  await page.getByLabel("Bundle", { exact: true }).selectOption("");
+  await expect(page.locator(".cables tbody tr")).toHaveText(Array(10).fill(/gpu-servers-059/));
+  await page.getByLabel("Fabric", { exact: true }).selectOption("Compute fabric");
+  await expect(page.locator(".cable-answer")).toContainText(/^8 cables, \d+ m in all8 links/);
+  const shown = await downloadLines();
+
+  await planner.button("Clear").click();
+  await expect(page.getByRole("searchbox", { name: "Search" })).toHaveValue("");
+  const [header, ...rows] = await downloadLines();
+  expect(rows).toHaveLength(992);
+  expect(shown).toEqual([header, ...rows.filter((row) => row.includes(",Compute fabric,400,gpu-servers-059,"))]);
 });
 
 test("planned growth splits the BOM into now and later", async ({ planner }) => {

@@ -35,7 +35,7 @@ test("an incast has its bottleneck, a trace and a close-up", async ({ planner })
   // 32 GB into one port at 50 GB/s × 4096 ÷ 4178.
   await expect(view.time("Incast")).toHaveText("653 ms");
   await expect(view.region("Incast")).toContainText("32 flows share one");
-  await expect(view.region("Trace").locator(".binding")).toContainText("to GPU servers #1");
+  await expect(view.region("Trace").locator(".binding")).toContainText("to gpu-servers-001");
   await expect(view.region("Congested port")).toContainText("Peak queue depth");
   await expect(view.region("Congested port").locator("canvas")).toHaveCount(4);
 });
@@ -80,7 +80,7 @@ test("typed flows run, and a wrong one is named and kept", async ({ planner }) =
 test("a long run shows its progress, and can be cancelled", async ({ planner }) => {
   await planner.card("GPU servers").click();
   await planner.type("Count", "2048");
-  await expect(planner.card("Core (Compute fabric)")).toBeVisible();
+  await expect(planner.card("Compute core")).toBeVisible();
   const view = await trafficView(planner);
   await view.choose("Flow control", "PFC only");
   await view.choose("Start from", "Permutation");

@@ -47,14 +47,14 @@ test("what if this fails: a spine from the canvas, named and carried by the link
   await planner.open(link);
   await view.ask("What if this fails?");
   await view.field("Scenario").selectOption("<b>Slow</b> spine");
-  await expect(view.region("Before and after")).toContainText("Spine #1 (Compute fabric) at 50%");
+  await expect(view.region("Before and after")).toContainText("compute-spine-001 at 50%");
 });
 
 test("a cable, one link and a rack are failed where they are shown", async ({ planner }) => {
   const view = whatIf(planner);
   await planner.card("Server leaf (Storage fabric)").dblclick();
-  await planner.dialog.getByRole("row").filter({ hasText: "Spine #2" }).first().getByRole("button", { name: "cable" }).click();
-  await expect(view.region("Before and after")).toContainText("Cable with 2 links, Server leaf #1 to Spine #2");
+  await planner.dialog.getByRole("row").filter({ hasText: "storage-spine-002" }).first().getByRole("button", { name: "cable" }).click();
+  await expect(view.region("Before and after")).toContainText("Cable with 2 links, storage-server-leaf-001 to storage-spine-002");
   await view.field("Part").selectOption("One link");
   await expect(view.readings("storage_bisection_gbps")).toHaveText(["9.6 Tb/s", "9.5 Tb/s"]);
   await planner.button("Repair all").click();
@@ -74,11 +74,11 @@ test("what is the worst failure: ranked, and then drawn several at once", async 
   await expect(ranking.getByRole("status")).toContainText("512 GPUs are stranded");
   await planner.button("Switches", ranking).click();
   // One port a node carries 178 GB/s of writes with their protection, where the nodes could take 256.
-  await expect(ranking.getByRole("row").nth(1)).toContainText("Storage leaf #1 (Storage fabric)Checkpoint write takes 43.6% longer.2");
+  await expect(ranking.getByRole("row").nth(1)).toContainText("storage-leaf-001Checkpoint write takes 43.6% longer.2");
   // A server sends 2 × 16 GB × 511/512 over 8 NICs at 97.7% of 49.02 GB/s in 83.36 ms, and over 7 in 95.27 ms.
   // NVLink held it to 92.17 ms before, and 9.17 ms of latency comes on top: 104.44 ms against 101.34 ms.
-  await expect(ranking.getByRole("row").nth(2)).toContainText("Rail leaf #1 (Compute fabric)The job stops, then restarts at the same speed. All-reduce takes 3.06% longer.8");
-  await planner.button("Show: Rail leaf #1 (Compute fabric)").click();
+  await expect(ranking.getByRole("row").nth(2)).toContainText("compute-rail-leaf-001The job stops, then restarts at the same speed. All-reduce takes 3.06% longer.8");
+  await planner.button("Show: compute-rail-leaf-001").click();
   await expect(view.readings("gpus_without_port")).toHaveText(["0", "64"]);
 
   await view.ask("What is the worst failure?");
@@ -103,7 +103,7 @@ test("A or B: forks side by side, with their parts and cables", async ({ planner
   await expect(view.readings("compute_oversubscription")).toHaveText(["1:1", "2:1", "1:1", "1:1"]);
   await expect(planner.page.locator('[data-part="qfx5240-64od"] .reading')).toHaveText(["12", "10", "0", "12"]);
   await planner.page.getByRole("button", { name: /rows that are the same$/ }).click();
-  await expect(view.region("Side by side").getByRole("row", { name: "Worst switch failure" })).toContainText("leaf #1");
+  await expect(view.region("Side by side").getByRole("row", { name: "Worst switch failure" })).toContainText("leaf-001");
   await expect(view.region("Side by side").getByRole("row", { name: "Switches, compute" })).toContainText("InfiniBand: 16 leaves");
   await expect(view.region("Cable changes").locator("summary").last()).toContainText("add 0 · move 0 · remove 0");
   const { text } = await planner.download(() => planner.button("Download CSV").click());
@@ -289,15 +289,15 @@ test("a failure counts once, and one of another option's switch is left out by n
   for (const name of ["Add a failure", "Add a failure", "Remove failure 1", "Add a failure"]) {
     await planner.button(name).press("Enter");
   }
-  await expect(view.region("Before and after").getByRole("listitem").filter({ hasText: /^Spine #/ })).toHaveText([
-    "Spine #2 (Storage fabric)",
-    "Spine #1 (Storage fabric)",
+  await expect(view.region("Before and after").getByRole("listitem").filter({ hasText: /^storage-spine-/ })).toHaveText([
+    "storage-spine-002",
+    "storage-spine-001",
   ]);
 
   await planner.button("A or B?").click();
   await planner.button("Converged storage", view.settings).click();
   await page.getByRole("combobox", { name: "Shown option" }).selectOption("Converged storage");
-  const sentence = "Failure 1 is left out: Spine (Storage fabric) is in Option A, and not in Converged storage.";
+  const sentence = "Failure 1 is left out: Storage spine is in Option A, and not in Converged storage.";
   await planner.button("What if this fails?").click();
   await expect(page.getByText(sentence)).toBeVisible();
   await expect(view.readings("stranded_gpus")).toHaveText(["0", "0"]);

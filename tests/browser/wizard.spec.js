@@ -2,7 +2,7 @@ import { COMPUTE_SPINE, Planner, RAIL_LEAF, expect, test } from "./support/plann
 
 test("the wizard's 1,024 GPUs are edited by hand and grown into three tiers", async ({ planner, page }) => {
   await planner.wizard({ server: "dgx-b200", gpus: "1,024", switches: "nvidia-infiniband" });
-  const roles = ["Compute", "Storage and frontend", "Management"];
+  const roles = ["Compute", "Converged", "Management"];
   await expect(page.locator(".region b")).toHaveText(roles.map((role) => `${role} fabric`));
   await planner.selectFabric("Compute fabric");
   await planner.field("Layout").selectOption("Reference rules");
@@ -22,10 +22,10 @@ test("the wizard's 1,024 GPUs are edited by hand and grown into three tiers", as
   await expect(planner.inspector).toContainText("server 257 needs another tier");
   await planner.type("Count", "512");
   // The same table, for 16 units.
-  await planner.expectCounts({ [RAIL_LEAF]: 128, [COMPUTE_SPINE]: 128, "Core (Compute fabric)": 64 });
-  await expect(planner.wire(COMPUTE_SPINE, "Core (Compute fabric)")).toContainText("4,096 × 400G");
+  await planner.expectCounts({ [RAIL_LEAF]: 128, [COMPUTE_SPINE]: 128, "Compute core": 64 });
+  await expect(planner.wire(COMPUTE_SPINE, "Compute core")).toContainText("4,096 × 400G");
   await expect(planner.figure("compute")).toHaveText("1:1");
-  await expect(planner.card("Core (Compute fabric)")).toBeInViewport({ ratio: 0.999 });
+  await expect(planner.card("Compute core")).toBeInViewport({ ratio: 0.999 });
   await planner.expectNoErrors();
 });
 

@@ -243,13 +243,13 @@ impl Control {
             move |text: String| {
                 let before = state.priced_project.get_untracked();
                 let edit = commit(&before, &topic, &label, &text);
-                let result = edit.and_then(|edit| state.try_edit(&edit));
+                let result = edit.and_then(|edit| state.try_field_edit(&edit));
 
                 let is_accepted = result.is_ok();
                 if is_accepted && changes_demand(&before, &topic) {
                     state.report_follow_up(&before);
                 }
-                error.set(result.err().map(|error| error.message));
+                error.set(result.err().map(|error| error.for_field(&label).message));
                 is_accepted
             }
         };

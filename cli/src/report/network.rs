@@ -20,7 +20,7 @@ pub fn groups_json(design: &Design, figures: &DesignFigures) -> Value {
     let mut groups = Vec::new();
     for (group, group_figures) in design.groups.iter().zip(&figures.groups) {
         groups.push(json!({
-            "name": design.group_title(group.id),
+            "name": design.group_and_fabric(group.id),
             "model": group.model,
             "count": group_figures.count,
             "later": group_figures.later,
@@ -38,8 +38,8 @@ pub fn bundles_json(design: &Design, figures: &DesignFigures) -> Value {
     for (bundle, bundle_figures) in design.bundles.iter().zip(&figures.bundles) {
         let links = &bundle_figures.links;
         bundles.push(json!({
-            "from": design.group_title(bundle.from),
-            "to": design.group_title(bundle.to),
+            "from": design.group_and_fabric(bundle.from),
+            "to": design.group_and_fabric(bundle.to),
             "links": links.link_count(),
             "gbps": links.fastest_speed(),
             "total_gbps": links.bandwidth(),

@@ -33,7 +33,7 @@ fn config_json(design: &Design, config: &SwitchRoceConfig) -> Value {
     });
 
     json!({
-        "name": design.group_title(config.group),
+        "name": design.group_and_fabric(config.group),
         "model": design.group(config.group).map(|group| &group.model),
         "mtu": config.mtu,
         "priority": config.priority,

@@ -43,7 +43,7 @@ fn failures_are_ranked_on_top_of_those_in_the_scenario() {
 
     let spine = rows
         .iter()
-        .find(|row| row["name"].as_str().unwrap().starts_with("Spine"))
+        .find(|row| row["name"].as_str().unwrap().starts_with("compute-spine"))
         .unwrap();
 
     assert_eq!(spine["count"], json!(3));

@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 const MIN_SUGGESTION_SIMILARITY: f64 = 0.78;
 /// The most characters of a typed word that are compared with known words.
 const MAX_COMPARED_CHARS: usize = 80;
+/// The mark in [`InputError::on_screen`] that a field's label replaces.
+const FIELD: &str = "<field>";
 
 /// The reason that an input was rejected.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
@@ -17,6 +19,10 @@ pub struct InputError {
     pub place: ErrorPlace,
     /// Whole sentences for the user. Programs should go by `code` and `place`, never by this text.
     pub message: String,
+    /// The same for the user of a form, where `message` speaks of JSON keys and their units.
+    /// `<field>` stands for the field's label.
+    #[serde(skip)]
+    pub on_screen: Option<&'static str>,
 }
 
 /// The kind of fault that an input has.
@@ -115,6 +121,7 @@ impl InputError {
             code,
             place: ErrorPlace::None,
             message: message.into(),
+            on_screen: None,
         }
     }
 
@@ -143,6 +150,21 @@ impl InputError {
     pub fn introduced_by(mut self, words: impl Display) -> Self {
         self.message = format!("{words} {}", self.message);
         self
+    }
+
+    /// Words the error for a user who edited the field with this label, and has seen no JSON.
+    #[must_use]
+    pub fn for_field(mut self, label: &str) -> Self {
+        if let Some(sentence) = self.on_screen.take() {
+            self.message = sentence.replace(FIELD, label);
+        }
+        self
+    }
+
+    /// Words the error for a user who made an edit without a field, and has seen no JSON.
+    #[must_use]
+    pub fn for_screen(self) -> Self {
+        self.for_field("The value")
     }
 }
 
@@ -178,9 +200,20 @@ impl serde::de::Error for InputError {
 
 /// Returns an [`InputError`] with a code and a formatted message unless a condition holds.
 ///
-/// `key = "seeds"` after the code places the error at that JSON key.
+/// `key = "seeds"` after the code places the error at that JSON key. A message that names a key,
+/// and that an edit can cause, has `on_screen = "…"` before that: see [`InputError::on_screen`].
 #[macro_export]
 macro_rules! ensure {
+    ($condition:expr, $code:ident, on_screen = $sentence:literal, $($rest:tt)+) => {
+        let check = || -> Result<(), $crate::base::InputError> {
+            $crate::ensure!($condition, $code, $($rest)+);
+            Ok(())
+        };
+        if let Err(mut error) = check() {
+            error.on_screen = Some($sentence);
+            return Err(error);
+        }
+    };
     ($condition:expr, $code:ident, key = $key:expr, $($message:tt)+) => {
         let holds: bool = $condition;
         if !holds {

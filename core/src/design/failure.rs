@@ -139,6 +139,7 @@ impl Failure {
         ensure!(
             place_count == 1,
             Conflict,
+            on_screen = "<field> cannot be empty.",
             "A failure needs exactly one of `tier`, `group` and `rack`."
         );
 
@@ -159,6 +160,7 @@ impl Failure {
         ensure!(
             self.capacity == 0.0 || (1e-4..=1.0).contains(&self.capacity),
             OutOfRange,
+            on_screen = "<field> must be 0%, or from 0.01% to 100%.",
             key = "capacity",
             "A failure's `capacity` must be 0, or from 0.0001 to 1."
         );

@@ -235,7 +235,7 @@ fn bundle_title(design: &Design, bundle: &Bundle) -> String {
     // Every fabric's leaves have a bundle to management, so only their fabric tells those apart.
     // Between tiers, the upper end already names the fabric.
     let lower_end = match design.group(bundle.from) {
-        Some(group) if bundle.ports.is_none() => group.name.clone(),
+        Some(group) if bundle.ports.is_none() => design.group_label(group.id),
         _ => design.group_title(bundle.from),
     };
     let upper_end = design.group_title(bundle.to);

@@ -226,18 +226,6 @@ impl Design {
             && pinned_count.is_none_or(|count| count == LEAVES_PER_PAIR)
     }
 
-    /// Returns a group's name for the start of a sentence. A switch group's includes its fabric.
-    pub fn group_title(&self, id: GroupId) -> String {
-        let Some(group) = self.group(id) else {
-            return String::new();
-        };
-
-        match self.fabric_of_switch(id) {
-            Some(fabric) => format!("{} ({})", group.name, fabric.name),
-            None => group.name.clone(),
-        }
-    }
-
     /// Counts the design's GPUs. A group with an automatic count or an unknown model adds none.
     pub fn gpu_count(&self, catalog: Catalog) -> u32 {
         let mut total: u32 = 0;

@@ -219,6 +219,7 @@ impl Scenario {
         ensure!(
             (1..=32).contains(&self.traffic.len()),
             OutOfRange,
+            on_screen = "A scenario needs from 1 to 32 kinds of traffic.",
             key = "traffic",
             "A scenario needs from 1 to 32 entries in `traffic`."
         );
@@ -226,6 +227,7 @@ impl Scenario {
         ensure!(
             (64..=9216).contains(&self.payload_bytes),
             OutOfRange,
+            on_screen = "<field> must be from 64 to 9,216 bytes.",
             key = "payload_bytes",
             "`payload_bytes` must be from 64 to 9,216."
         );
@@ -233,6 +235,7 @@ impl Scenario {
         ensure!(
             (1..=256).contains(&self.seeds),
             OutOfRange,
+            on_screen = "<field> must be from 1 to 256.",
             key = "seeds",
             "`seeds` must be from 1 to 256."
         );
@@ -268,6 +271,7 @@ impl Scenario {
             self.loss_rate
                 .is_none_or(|rate| (0.0..=0.5).contains(&rate)),
             OutOfRange,
+            on_screen = "<field> must be from 0% to 50%.",
             key = "loss_rate",
             "`loss_rate` must be from 0 to 0.5, where 0.02 stands for 2%."
         );
@@ -275,6 +279,7 @@ impl Scenario {
         ensure!(
             (0.0..=0.9).contains(&self.unfairness),
             OutOfRange,
+            on_screen = "<field> must be from 0% to 90%.",
             key = "unfairness",
             "`unfairness` must be from 0 to 0.9."
         );
@@ -282,6 +287,7 @@ impl Scenario {
         ensure!(
             (0.0..=0.9).contains(&self.spray_unfairness),
             OutOfRange,
+            on_screen = "<field> must be from 0% to 90%.",
             key = "spray_unfairness",
             "`spray_unfairness` must be from 0 to 0.9."
         );
@@ -289,6 +295,7 @@ impl Scenario {
         ensure!(
             (0.0..=1e9).contains(&self.pause_bytes.0),
             OutOfRange,
+            on_screen = "<field> must be at most 1 GB.",
             key = "pause_bytes",
             "`pause_bytes` must be from 0 to 1 GB."
         );
@@ -296,6 +303,7 @@ impl Scenario {
         ensure!(
             (0.1..=1.0).contains(&self.utilisation),
             OutOfRange,
+            on_screen = "<field> must be from 10% to 100%.",
             key = "utilisation",
             "`utilisation` must be from 0.1 to 1."
         );
@@ -354,6 +362,7 @@ impl TrainingJob {
             self.overlap
                 .is_none_or(|share| (0.0..=1.0).contains(&share)),
             OutOfRange,
+            on_screen = "<field> must be from 0% to 100%.",
             "The job's `overlap` must be from 0 to 1."
         );
 

@@ -232,6 +232,7 @@ impl TrafficPattern {
             self.queue_pairs
                 .is_none_or(|pairs| (1..=128).contains(&pairs)),
             OutOfRange,
+            on_screen = "<field> must be from 1 to 128.",
             key = "queue_pairs",
             "`queue_pairs` must be from 1 to 128."
         );
@@ -239,6 +240,7 @@ impl TrafficPattern {
             self.weight
                 .is_none_or(|weight| (0.01..=100.0).contains(&weight)),
             OutOfRange,
+            on_screen = "<field> must be from 0.01 to 100.",
             key = "weight",
             "`weight` must be from 0.01 to 100."
         );
@@ -275,6 +277,7 @@ impl TrafficPattern {
         ensure!(
             self.bytes.is_some(),
             Missing,
+            on_screen = "<field> cannot be empty for the traffic of a training step.",
             key = "bytes",
             "A step's call needs its size in `bytes`."
         );
@@ -335,12 +338,14 @@ impl TrafficPattern {
         ensure!(
             self.kind != TrafficKind::Flows || !self.flows.is_empty(),
             Missing,
+            on_screen = "<field> must list at least one flow.",
             key = "flows",
             "`flows` must list at least one flow."
         );
         ensure!(
             self.flows.len() <= 100_000,
             TooLarge,
+            on_screen = "<field> can list at most 100,000 flows.",
             key = "flows",
             "`flows` can list at most 100,000 flows."
         );
@@ -361,6 +366,7 @@ impl ListedFlow {
         ensure!(
             self.from != self.to,
             Conflict,
+            on_screen = "A flow must join two different ports.",
             "`from` and `to` must be different ports."
         );
 
@@ -376,6 +382,7 @@ fn check_transfer_size(bytes: Bytes) -> Result<(), InputError> {
     ensure!(
         (1.0..=1e18).contains(&bytes.0),
         OutOfRange,
+        on_screen = "<field>: a transfer must be from 1 byte to 1,000 PB.",
         key = "bytes",
         "`bytes` must be from 1 to 1e18."
     );
@@ -387,6 +394,7 @@ fn check_start_time(time: Seconds) -> Result<(), InputError> {
     ensure!(
         (0.0..=1e6).contains(&time.0),
         OutOfRange,
+        on_screen = "<field>: traffic must start within 1,000,000 seconds.",
         key = "start_seconds",
         "`start_seconds` must be from 0 to 1,000,000."
     );

@@ -266,6 +266,7 @@ impl DesignTargets {
             self.throughput_loss
                 .is_none_or(|loss| (0.0..1.0).contains(&loss)),
             OutOfRange,
+            on_screen = "<field> must be at least 0% and under 100%.",
             "`throughput_loss` must be at least 0 and under 1, where 0.02 stands for 2%."
         );
 

@@ -95,6 +95,14 @@ impl BomLine {
         }
     }
 
+    /// The description without the length that a cable's or a fibre's ends in.
+    pub fn description_without_length(&self) -> &str {
+        match self.description.rsplit_once(", ") {
+            Some((name, _)) if self.stock_length.is_some() => name,
+            _ => &self.description,
+        }
+    }
+
     /// How many are needed now.
     pub fn quantity(&self) -> u32 {
         self.uses.iter().map(|usage| usage.now).sum()

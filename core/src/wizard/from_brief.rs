@@ -118,6 +118,8 @@ fn build_project(brief: &Brief, has_many_racks: bool) -> Result<Project, InputEr
         project.name = name;
     }
 
+    // Only now has every fabric its final name.
+    draft.design.name_switches_after_fabrics(&empty_design);
     store_and_validate(&mut project, &draft)?;
     Ok(project)
 }

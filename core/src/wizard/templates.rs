@@ -103,6 +103,7 @@ impl Template {
         for design in &mut project.options {
             design.template = Some(self.id.clone());
             design.assumptions.clear();
+            design.name_switches_after_fabrics(&Design::default());
         }
 
         validate(&project)?;

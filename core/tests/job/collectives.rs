@@ -324,7 +324,7 @@ fn a_cut_off_server_stops_the_job() {
         .unwrap_err();
 
     assert_eq!(error.code, ErrorCode::NoPath);
-    assert!(error.message.contains("GPU servers #1"), "{error}");
+    assert!(error.message.contains("gpu-servers-001"), "{error}");
 }
 
 #[test]

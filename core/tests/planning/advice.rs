@@ -101,7 +101,7 @@ fn leaves_that_serve_nothing_add_no_spines() {
         id: GroupId(99),
         ..planned.group("Rail leaf").clone()
     };
-    let mut uplinks = planned.bundle("Rail leaf", "Spine").clone();
+    let mut uplinks = planned.bundle("Rail leaf", "Compute spine").clone();
     uplinks.id.0 = 99;
     uplinks.from = copy.id;
     let planned = planned.edit(Edit::Batch(vec![
@@ -120,7 +120,7 @@ fn the_working_shows_uplinks_that_were_rounded_up() {
         json!({"leaf": "qfx5240-64od", "oversubscription": 3}),
     );
     assert_eq!(planned.built("Rail leaf").up.link_count(), 12);
-    for name in ["Rail leaf", "Spine"] {
+    for name in ["Rail leaf", "Compute spine"] {
         assert!(
             planned
                 .built(name)

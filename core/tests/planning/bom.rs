@@ -44,7 +44,7 @@ fn what_the_customer_owns_is_listed_and_not_charged() {
     let planned = example();
     let owned = Group {
         ownership: Ownership::Customer,
-        ..planned.group("Spine").clone()
+        ..planned.group("Compute spine").clone()
     };
     let quote = quote(&planned.edit(Edit::PutGroup(owned)));
     let line = quote

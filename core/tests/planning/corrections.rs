@@ -7,13 +7,13 @@ use closplan_core::catalog::{Catalog, EvidenceGrade, Role, Routing};
 use closplan_core::design::{Edit, Project};
 use closplan_core::file_format::{read_file, read_link, write_compact, write_file, write_link};
 use closplan_core::pipeline::analyse;
-use closplan_core::pipeline::cable_schedule::{CableRow, cable_page};
+use closplan_core::pipeline::cable_schedule::{CableRow, all_cable_rows};
 use serde_json::{Value, json};
 
 use crate::support::{Planned, assert_names, compute, plan};
 
 fn rows(project: &Project) -> Vec<CableRow> {
-    cable_page(project.design(), &analyse(project), None, 0..u32::MAX).rows
+    all_cable_rows(project.design(), &analyse(project))
 }
 
 fn storage_speeds(planned: &Planned) -> BTreeSet<u64> {

@@ -18,10 +18,16 @@ fn compute_is_one_full_stripe() {
         "512 × 400G"
     );
     assert_eq!(
-        planned.wired("Rail leaf", "Spine").links.to_string(),
+        planned
+            .wired("Rail leaf", "Compute spine")
+            .links
+            .to_string(),
         "256 × 800G"
     );
-    assert_eq!(planned.wired("Rail leaf", "Spine").per_pair, Some((8, 8)));
+    assert_eq!(
+        planned.wired("Rail leaf", "Compute spine").per_pair,
+        Some((8, 8))
+    );
     assert_eq!(planned.ratio(Compute), Some(1.0));
     let fabric = planned.fabric(Compute);
     assert_eq!(
@@ -53,7 +59,10 @@ fn storage_has_leaves_for_servers_and_for_nodes() {
         "128 × 200G"
     );
     assert_eq!(
-        planned.wired("Server leaf", "Spine").links.to_string(),
+        planned
+            .wired("Server leaf", "Storage spine")
+            .links
+            .to_string(),
         "64 × 200G"
     );
     assert_eq!(
@@ -61,7 +70,10 @@ fn storage_has_leaves_for_servers_and_for_nodes() {
         "16 × 400G"
     );
     assert_eq!(
-        planned.wired("Storage leaf", "Spine").links.to_string(),
+        planned
+            .wired("Storage leaf", "Storage spine")
+            .links
+            .to_string(),
         "16 × 400G"
     );
     assert_eq!(planned.ratio(Storage), Some(2.0));
@@ -70,7 +82,7 @@ fn storage_has_leaves_for_servers_and_for_nodes() {
 #[test]
 fn two_spines_halve_the_uplinks() {
     // 2 × 64 cages ÷ 8 leaves are 16 uplinks each.
-    let planned = example().pin("Spine", 2);
+    let planned = example().pin("Compute spine", 2);
     planned.assert_no_errors();
     assert_eq!(planned.links(Compute), [512, 128, 0]);
     assert_eq!(planned.ratio(Compute), Some(2.0));
@@ -100,5 +112,5 @@ fn counts_show_their_working() {
     let planned = example();
     let working = |name| planned.built(name).working.0.join("\n");
     assert!(working("Rail leaf").contains("1 scalable unit × 8 rails need *8* leaves"));
-    assert!(working("Spine").contains("256 links ÷ 64 ports need *4* spines"));
+    assert!(working("Compute spine").contains("256 links ÷ 64 ports need *4* spines"));
 }

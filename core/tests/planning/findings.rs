@@ -73,7 +73,7 @@ fn a_core_that_cannot_reach_every_pod_gives_way_to_a_larger_one() {
     assert_eq!(
         planned
             .fixed(FindingCode::PortsExhausted)
-            .group("Core")
+            .group("Compute core")
             .model,
         "sn5600"
     );
@@ -109,7 +109,7 @@ fn leaves_that_share_no_spine_are_unreachable() {
     );
     assert_names(
         &planned.finding(FindingCode::UnreachableHosts).message,
-        &["Rail leaf #1", "Rail leaf #2"],
+        &["compute-rail-leaf-001", "compute-rail-leaf-002"],
     );
     planned.fixed(FindingCode::UnreachableHosts);
 }
@@ -125,7 +125,12 @@ fn uneven_striping_names_the_worst_pair() {
     let message = &planned.finding(FindingCode::UnevenUplinks).message;
     assert_names(
         message,
-        &["Rail leaf #1", "Rail leaf #2", "1.2 Tb/s", "1.6 Tb/s"],
+        &[
+            "compute-rail-leaf-001",
+            "compute-rail-leaf-002",
+            "1.2 Tb/s",
+            "1.6 Tb/s",
+        ],
     );
     planned.fixed(FindingCode::UnevenUplinks);
 }
@@ -322,7 +327,9 @@ fn a_bundle_from_ports_that_do_not_exist() {
 fn a_switch_that_management_misses() {
     let planned =
         plan(json!({"servers": [{"model": "dgx-h100", "count": 8}], "side_networks": "split"}));
-    let missed = planned.edit(Edit::RemoveBundle(planned.bundle("Rail leaf", "Leaf").id));
+    let missed = planned.edit(Edit::RemoveBundle(
+        planned.bundle("Rail leaf", "Management leaf").id,
+    ));
     assert_eq!(
         missed.fixed(FindingCode::UnwiredPorts).links(Management),
         planned.links(Management)

@@ -5,7 +5,7 @@ use closplan_core::catalog::{Catalog, Role};
 use closplan_core::design::Project;
 use closplan_core::file_format::{read_design, write_file_without_catalog};
 use closplan_core::pipeline::analyse;
-use closplan_core::pipeline::cable_schedule::{CableRow, cable_page};
+use closplan_core::pipeline::cable_schedule::{CableRow, all_cable_rows};
 use serde_json::Value;
 
 use crate::support::Planned;
@@ -76,7 +76,7 @@ fn a_version_1_import_keeps_its_names_and_links() {
     let project = read_design(include_str!("../frozen/v1-listed.link.txt"))
         .unwrap()
         .project;
-    let rows = cable_page(project.design(), &analyse(&project), None, 0..u32::MAX).rows;
+    let rows = all_cable_rows(project.design(), &analyse(&project));
     let ends =
         |row: &CableRow| [&row.from, &row.to].map(|end| format!("{} {}", end.device, end.port));
     assert!(

@@ -11,6 +11,7 @@ mod files;
 mod findings;
 mod flow_control;
 mod frozen;
+mod group_names;
 mod interfaces;
 mod invariants;
 mod layout;

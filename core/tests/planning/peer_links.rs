@@ -252,7 +252,7 @@ fn malformed_peer_links_are_refused() {
 
     // A group has one bundle of peer links at most, and only leaves have any.
     let linked = infiniband_pair(8, json!({"spine": "qm9700"}));
-    for name in ["Rail leaf", "Spine"] {
+    for name in ["Rail leaf", "Compute spine"] {
         let id = linked.group(name).id;
         let bundle = Bundle::new(linked.project.design().next_bundle_id(), id, id, None);
         assert!(apply(&linked.project, &Edit::PutBundle(bundle)).is_err());

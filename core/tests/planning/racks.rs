@@ -434,7 +434,7 @@ fn paired_racks_part_the_spines() {
         &["R01-05", "spines"],
     );
     let paired = planned.fixed(FindingCode::SharedRack);
-    let racks = [0, 1, 2, 3].map(|spine| spot(&paired, "Spine", spine).0);
+    let racks = [0, 1, 2, 3].map(|spine| spot(&paired, "Compute spine", spine).0);
     assert_eq!(racks, ["R01-05", "R01-06", "R01-05", "R01-06"]);
     assert_eq!(
         paired.quantity("rack-48u"),

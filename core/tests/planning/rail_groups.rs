@@ -74,7 +74,7 @@ fn a_spine_serves_one_rail_of_one_unit_and_a_core_one_spine_of_every_group() {
         assert_eq!(racks, BTreeSet::from([leaf / 4]));
     }
 
-    let leaves_by_spine = links_below(&planned, "Spine");
+    let leaves_by_spine = links_below(&planned, "Compute spine");
     assert_eq!(leaves_by_spine.len(), 48);
     for (spine, leaves) in leaves_by_spine {
         let unit = spine / 24;
@@ -83,7 +83,7 @@ fn a_spine_serves_one_rail_of_one_unit_and_a_core_one_spine_of_every_group() {
         assert_eq!(leaves, expected.collect());
     }
 
-    let spines_by_core = links_below(&planned, "Core");
+    let spines_by_core = links_below(&planned, "Compute core");
     assert_eq!(spines_by_core.len(), 18);
     for (core, spines) in spines_by_core {
         let expected = (0..8).map(|rail_group| (rail_group * 6 + core / 3, 8));
@@ -100,7 +100,7 @@ fn rails_meet_only_at_a_core() {
 #[test]
 fn a_second_unit_asks_for_a_core() {
     let planned = superpod(16);
-    let without_core = planned.edit(Edit::RemoveGroup(planned.group("Core").id));
+    let without_core = planned.edit(Edit::RemoveGroup(planned.group("Compute core").id));
     let mended = without_core.fixed(FindingCode::NeedsThirdTier);
 
     assert_eq!(mended.switches(Compute), [64, 48, 18]);

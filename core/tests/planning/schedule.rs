@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use closplan_core::catalog::PartKind;
 use closplan_core::design::{Edit, Group};
-use closplan_core::pipeline::cable_schedule::{CableRow, cable_page};
+use closplan_core::pipeline::cable_schedule::{
+    CableFilter, CableRow, CableSelection, all_cable_rows,
+};
 use closplan_core::pipeline::{Analysis, analyse};
 use closplan_core::wizard::templates;
 use serde_json::{Value, json};
@@ -12,13 +14,7 @@ use serde_json::{Value, json};
 use crate::support::{Planned, compute, example, plan};
 
 fn rows(planned: &Planned) -> Vec<CableRow> {
-    cable_page(
-        planned.project.design(),
-        &analyse(&planned.project),
-        None,
-        0..u32::MAX,
-    )
-    .rows
+    all_cable_rows(planned.project.design(), &analyse(&planned.project))
 }
 
 /// The names of the first ports that servers take on the first leaf.
@@ -180,25 +176,27 @@ fn pages_are_slices_of_the_whole() {
     let analysis = analyse(&planned.project);
     let all = rows(&planned);
 
+    let page_of = |filter: CableFilter, rows| {
+        CableSelection::new(design, &analysis, filter).page(design, &analysis, rows)
+    };
+
     for first in (0..all.len() as u32 - 7).step_by(101) {
-        let page = cable_page(design, &analysis, None, first..first + 7);
+        let page = page_of(CableFilter::default(), first..first + 7);
         assert_eq!(
-            (page.total as usize, &page.rows[..]),
+            (page.totals.links as usize, &page.rows[..]),
             (all.len(), &all[first as usize..][..7])
         );
     }
-    let rails = cable_page(
-        design,
-        &analysis,
-        Some(planned.bundle("GPU servers", "Rail leaf").id),
-        510..600,
-    );
-    assert_eq!((rails.total, rails.rows.len()), (512, 2));
-    assert!(
-        cable_page(design, &analysis, None, u32::MAX - 1..u32::MAX)
-            .rows
-            .is_empty()
-    );
+
+    let rail_links = CableFilter {
+        bundle: Some(planned.bundle("GPU servers", "Rail leaf").id),
+        ..CableFilter::default()
+    };
+    let rails = page_of(rail_links, 510..600);
+    assert_eq!((rails.totals.links, rails.rows.len()), (512, 2));
+
+    let past_the_end = page_of(CableFilter::default(), u32::MAX - 1..u32::MAX);
+    assert!(past_the_end.rows.is_empty());
 }
 
 #[test]
@@ -206,7 +204,7 @@ fn the_schedule_and_the_bill_of_materials_agree() {
     for template in templates() {
         let project = template.project().unwrap();
         let analysis: Analysis = analyse(&project);
-        let rows = cable_page(project.design(), &analysis, None, 0..u32::MAX).rows;
+        let rows = all_cable_rows(project.design(), &analysis);
         let mut labels = BTreeSet::new();
         let mut ports = BTreeSet::new();
         // A cable is known by its label without the leg, and a module by its cage.
@@ -271,19 +269,15 @@ fn no_name_becomes_another_devices_name() {
 
 #[test]
 fn growing_within_the_plan_relabels_no_cable() {
-    use closplan_core::pipeline::cable_schedule::cable_page;
     for family in ["juniper", "nvidia-infiniband", "asterfusion"] {
         let brief = json!({"servers": [{"model": "dgx-h100", "count": 21, "planned": 128}], "switches": family});
         let first = crate::support::plan(brief);
         let labels = |count: u32| -> std::collections::BTreeSet<_> {
             let project = first.pin("GPU servers", count).project;
-            let rows = cable_page(
+            let rows = all_cable_rows(
                 project.design(),
                 &closplan_core::pipeline::analyse(&project),
-                None,
-                0..u32::MAX,
-            )
-            .rows;
+            );
             // A fibre that gains a second link gains a leg's number too.
             let cable = |label: &str| label.split('-').next().unwrap().to_owned();
             rows.into_iter()

@@ -142,7 +142,10 @@ fn slower_uplinks_save_a_tier() {
     let planned = compute("dgx-h100", 1024, json!({"leaf": "sn5600"}));
     assert_eq!(planned.switches(Compute), [128, 64, 0]);
     assert_eq!(
-        planned.wired("Rail leaf", "Spine").links.to_string(),
+        planned
+            .wired("Rail leaf", "Compute spine")
+            .links
+            .to_string(),
         "8,192 × 400G"
     );
 }

@@ -68,7 +68,7 @@ fn a_victim_is_told_where_its_pauses_come_from() {
     assert_near(&[paused.worst_seconds.unwrap().0], &[4.0], 4.0 * ALONE);
 
     let sentence = paused.bottleneck.unwrap().sentence;
-    for name in ["Leaf #1 to GPU servers #1", "PFC"] {
+    for name in ["compute-leaf-001 to gpu-servers-001", "PFC"] {
         assert!(sentence.contains(name), "{sentence}");
     }
 }

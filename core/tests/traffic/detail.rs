@@ -75,10 +75,10 @@ fn a_trace_names_each_hop_and_the_one_that_holds_it() {
         .map(|hop| (hop.name.as_str(), hop.flows))
         .collect();
     let expected = [
-        ("GPU servers #1 to Leaf #1", 1),
-        ("Leaf #1 to Spine #4", 2),
-        ("Spine #4 to Leaf #2", 2),
-        ("Leaf #2 to GPU servers #5", 1),
+        ("gpu-servers-001 to compute-leaf-001", 1),
+        ("compute-leaf-001 to compute-spine-004", 2),
+        ("compute-spine-004 to compute-leaf-002", 2),
+        ("compute-leaf-002 to gpu-servers-005", 1),
     ];
 
     assert_eq!(hops, expected);
@@ -89,7 +89,7 @@ fn a_trace_names_each_hop_and_the_one_that_holds_it() {
             hot_ports[0].name.as_str(),
             hot_ports[0].port.unwrap().senders
         ),
-        ("Leaf #1 to Spine #4", 2)
+        ("compute-leaf-001 to compute-spine-004", 2)
     );
 }
 

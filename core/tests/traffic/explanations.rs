@@ -66,7 +66,7 @@ fn the_bottleneck_names_loss_and_the_direction_of_its_link() {
     let sentence = sentence(&outcome);
 
     assert!(
-        sentence.contains("from Leaf to GPU servers") && sentence.contains("1.25 times"),
+        sentence.contains("from Compute leaf to GPU servers") && sentence.contains("1.25 times"),
         "{sentence}"
     );
 }

@@ -62,7 +62,7 @@ fn one_of_four_spines_lost_leaves_three_quarters_between_leaves() {
         (small.after.bandwidth_kept, small.after.stranded_gpus),
         (0.75, 0)
     );
-    assert_eq!(small.failures[0].title, "Spine #3 (Compute fabric)");
+    assert_eq!(small.failures[0].title, "compute-spine-003");
 
     assert_eq!(
         after(&with_failures(&example(), lost), "compute_bisection_gbps"),
@@ -286,11 +286,11 @@ fn a_failure_that_names_nothing_is_refused_with_what_exists() {
         (json!({"group": 99}), &["group 99"]),
         (
             json!({"group": 1, "index": 8}),
-            &["GPU servers #9", "8 devices"],
+            &["device 9", "GPU servers", "8 devices"],
         ),
         (
             json!({"tier": "leaf", "link": 4}),
-            &["link #5", "Leaf #1 (Compute fabric)", "4 links"],
+            &["link 5", "compute-leaf-001", "4 links"],
         ),
         (json!({"tier": "plane", "index": 1}), &["compute plane 1"]),
     ];
@@ -422,7 +422,7 @@ fn a_failure_of_another_options_group_is_left_out_by_name() {
 
     for name in [
         "Failure 1",
-        "Spine (Storage fabric)",
+        "Storage spine",
         "Option A",
         "Converged storage",
     ] {
@@ -458,7 +458,7 @@ fn a_part_counts_once_however_often_it_is_named() {
     assert_eq!(result.failures.len(), 1);
     assert_eq!(
         (&result.failures[0].title[..], result.failures[0].is_down),
-        ("Spine #1 (Compute fabric)", true)
+        ("compute-spine-001", true)
     );
 
     // The plane holds all six switches, the failed spine among them.

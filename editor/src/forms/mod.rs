@@ -123,6 +123,22 @@ pub fn commit(
     label: &str,
     text: &str,
 ) -> Result<Edit, InputError> {
+    let edit = commit_as_asked(project, topic, label, text)?;
+
+    if changes_demand(project, topic) {
+        Ok(with_follow_up(project, edit))
+    } else {
+        Ok(edit)
+    }
+}
+
+/// Returns the edit of the field itself, without the changes that [`commit`] adds to it.
+pub fn commit_as_asked(
+    project: &Project,
+    topic: &FormTopic,
+    label: &str,
+    text: &str,
+) -> Result<Edit, InputError> {
     // The figures only fill in placeholders, so an edit does not need them.
     let form = build_form(project, &DesignFigures::default(), None, topic);
 
@@ -131,13 +147,7 @@ pub fn commit(
         .iter()
         .find(|entry| entry.field.label == label)
         .ok_or_else(|| InputError::new(ErrorCode::UnknownName, "That setting no longer exists."))?;
-    let edit = (entry.commit)(text.trim()).at(ErrorPlace::FormField(label.to_owned()))?;
-
-    if changes_demand(project, topic) {
-        Ok(with_follow_up(project, edit))
-    } else {
-        Ok(edit)
-    }
+    (entry.commit)(text.trim()).at(ErrorPlace::FormField(label.to_owned()))
 }
 
 /// Whether a form says what the network must serve, so that the switches should follow its edits.

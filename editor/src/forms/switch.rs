@@ -3,8 +3,8 @@
 use closplan_core::base::parse;
 use closplan_core::catalog::Role;
 use closplan_core::design::{
-    Edit, Fabric, Group, HostAttachment, OversubscriptionMethod, Project, RailsPerLeaf,
-    SwitchSettings, Tier, UplinkFill,
+    Design, Edit, Fabric, Group, HostAttachment, OversubscriptionMethod, Project, RailsPerLeaf,
+    SwitchSettings, Tier, UplinkFill, unused_name,
 };
 use closplan_core::pipeline::measure::DesignFigures;
 
@@ -94,7 +94,7 @@ pub(super) fn add_switch_fields<'a>(
 /// Adds the choice of how hosts are wired to a group of leaves.
 fn add_attachment<'a>(
     form: &mut FormBuilder<'a>,
-    project: &Project,
+    project: &'a Project,
     leaves: EditedSwitchGroup<'a>,
 ) {
     let current = current_attachment(leaves.settings);
@@ -124,7 +124,8 @@ fn add_attachment<'a>(
         if chosen == current {
             return Ok(Edit::Batch(Vec::new()));
         }
-        let group = with_attachment(leaves.group, chosen, hosts_per_rack);
+        let mut group = with_attachment(leaves.group, chosen, hosts_per_rack);
+        group.name = name_for_attachment(project.design(), leaves.group, chosen);
         Ok(Edit::PutGroup(group))
     })
     .with_help(
@@ -162,7 +163,7 @@ fn hosts_per_enclosure(project: &Project, leaves: &Group) -> Option<u32> {
 
 /// Returns a copy of a group of leaves with the settings that an attachment stands for.
 fn with_attachment(leaves: &Group, attachment: AttachmentChoice, hosts_per_rack: u32) -> Group {
-    let mut group = leaves.with_switch_settings(|settings| {
+    leaves.with_switch_settings(|settings| {
         settings.attach = HostAttachment::Block;
         settings.homing = None;
         settings.hosts_per_leaf = None;
@@ -174,17 +175,26 @@ fn with_attachment(leaves: &Group, attachment: AttachmentChoice, hosts_per_rack:
             AttachmentChoice::DualHomed => settings.homing = Some(2),
             AttachmentChoice::TopOfRack => settings.hosts_per_leaf = Some(hosts_per_rack),
         }
-    });
+    })
+}
 
-    // A default name describes the wiring, so it changes with it.
-    if group.name == "Rail leaf" || group.name == "Leaf" {
-        let name = match attachment {
-            AttachmentChoice::Rail => "Rail leaf",
-            _ => "Leaf",
-        };
-        group.name = name.to_owned();
+/// Returns the name for leaves whose attachment changes. A default name describes the wiring, so it
+/// changes too.
+fn name_for_attachment(design: &Design, leaves: &Group, attachment: AttachmentChoice) -> String {
+    let fabric = design.fabric_of_switch(leaves.id);
+    let plain_name = fabric.and_then(|fabric| fabric.qualify("Leaf"));
+    let plain_name = plain_name.unwrap_or("Leaf".to_owned());
+
+    if !["Rail leaf", "Leaf", plain_name.as_str()].contains(&leaves.name.as_str()) {
+        return leaves.name.clone();
     }
-    group
+
+    let name = match attachment {
+        AttachmentChoice::Rail => "Rail leaf",
+        _ => &plain_name,
+    };
+    let others = design.groups.iter().filter(|other| other.id != leaves.id);
+    unused_name(name, others.map(|other| &other.name))
 }
 
 /// Adds the number of hosts under a leaf, for the attachments that have one.

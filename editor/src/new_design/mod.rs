@@ -191,7 +191,7 @@ impl WizardAnswers {
         }
 
         // The answers say nothing of reads or checkpoints, so those are still to be confirmed.
-        let mut project = sound_design_from_brief(&brief)?;
+        let mut project = sound_design_from_brief(&brief).map_err(InputError::for_screen)?;
         let assumptions = &mut project.options[0].assumptions;
         if !assumptions.contains(&Assumption::Workload) {
             assumptions.push(Assumption::Workload);

@@ -69,7 +69,7 @@ fn compute_rises_above_the_servers_and_storage_hangs_below() {
     let project = example();
     let layout = Layout::of(project.design());
     let titles = [
-        "Spine (Compute fabric)",
+        "Compute spine",
         "Rail leaf (Compute fabric)",
         "GPU servers",
         "Server leaf (Storage fabric)",
@@ -110,7 +110,7 @@ fn a_card_with_no_position_keeps_clear_of_those_placed_by_hand() {
 fn the_first_offer_follows_where_the_switch_was_dropped() {
     let project = apply(
         &example(),
-        &Edit::RemoveGroup(group(&example(), "Spine (Compute fabric)")),
+        &Edit::RemoveGroup(group(&example(), "Compute spine")),
     )
     .unwrap();
     let first_offer = |title: &str, below: i32| {

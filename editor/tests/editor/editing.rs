@@ -221,7 +221,7 @@ fn top_of_rack_gives_each_rack_a_leaf() {
         "4",
     );
 
-    assert_eq!(count(&project, "Leaf (Compute fabric)"), 64 / 4);
+    assert_eq!(count(&project, "Compute leaf"), 64 / 4);
 }
 
 #[test]
@@ -265,7 +265,7 @@ fn a_headline_says_what_the_last_edit_changed() {
     let before = shown(&project);
     let after = shown(&set(
         &project,
-        &Selection::Groups(vec![group(&project, "Spine (Compute fabric)")]),
+        &Selection::Groups(vec![group(&project, "Compute spine")]),
         "Count",
         "2",
     ));

@@ -6,6 +6,7 @@ mod custom_parts;
 mod database;
 mod dice;
 mod editing;
+mod field_errors;
 mod first_visit;
 mod gestures;
 mod headlines;

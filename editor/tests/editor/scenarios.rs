@@ -159,7 +159,7 @@ fn each_added_failure_takes_the_next_spine_and_the_last_entry_stays() {
 
     assert_eq!(
         failed,
-        [0, 1].map(|index| ("Spine (Storage fabric)".to_owned(), index))
+        [0, 1].map(|index| ("Storage spine".to_owned(), index))
     );
 
     let mut project = edited(project, add_traffic);

@@ -53,7 +53,7 @@ fn each_click_fails_one_more_until_none_is_left() {
             .design()
             .groups
             .iter()
-            .find(|group| group.name == "Spine")
+            .find(|group| group.name == "Compute spine")
             .unwrap()
             .id,
     );
@@ -309,7 +309,7 @@ fn no_gesture_fails_the_same_switch_twice() {
             &elsewhere,
             FormTopic::Failure(1),
             "Component",
-            "Spine (Storage fabric)"
+            "Storage spine"
         )),
         [1, 2]
     );
@@ -337,7 +337,7 @@ fn a_design_with_pins_is_plotted_beside_the_curve() {
     let spines = project.options[0]
         .groups
         .iter_mut()
-        .find(|group| group.name == "Spine")
+        .find(|group| group.name == "Compute spine")
         .unwrap();
     spines.count = DeviceCount::Pinned(8);
     let WhatIfAnswer::Sweep(curve) = ask(&project, WhatIfQuestion::Sweep, |_| {}) else {

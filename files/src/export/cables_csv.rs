@@ -3,7 +3,7 @@
 use closplan_core::base::units::format_decimals;
 use closplan_core::design::Design;
 use closplan_core::pipeline::Analysis;
-use closplan_core::pipeline::cable_schedule::{CableEnd, CableRow, CableSchedule};
+use closplan_core::pipeline::cable_schedule::{CableEnd, CableFilter, CableRow, CableSchedule};
 use closplan_core::pipeline::wire::Link;
 
 use super::csv_writer::{CsvDialect, write_csv};
@@ -44,9 +44,17 @@ const DATE_WORDS: &str =
 
 /// Writes the cable schedule, with a row for each link.
 pub fn cables_csv(design: &Design, analysis: &Analysis) -> String {
-    let schedule = CableSchedule::for_all_links(design, analysis);
-    let links = analysis.map.links.iter().enumerate();
-    let rows = links.map(|(index, link)| link_cells(analysis, link, schedule.row(index)));
+    filtered_cables_csv(design, analysis, &CableFilter::default())
+}
+
+/// Writes the rows of the cable schedule that a filter lets through, as the whole file has them.
+pub fn filtered_cables_csv(design: &Design, analysis: &Analysis, filter: &CableFilter) -> String {
+    let links = filter.links(design, analysis);
+    let schedule = CableSchedule::new(design, analysis, &links);
+
+    let rows = links
+        .iter()
+        .map(|&index| link_cells(analysis, &analysis.map.links[index], schedule.row(index)));
     write_csv(CsvDialect::Spreadsheet, HEADER, rows)
 }
 

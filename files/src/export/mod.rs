@@ -39,7 +39,7 @@ mod workbook;
 pub use acceptance_markdown::acceptance_markdown;
 pub use bom_csv::bom_csv;
 pub use cable_changes_csv::cable_changes_csv;
-pub use cables_csv::cables_csv;
+pub use cables_csv::{cables_csv, filtered_cables_csv};
 pub use file_name::{file_name, option_file_name};
 pub use fio_job_file::fio_job_file;
 pub use formats::{ExportFormat, ExportPurpose, FormatInfo, write};

@@ -5,7 +5,7 @@ use std::io::Cursor;
 
 use closplan_core::design::Project;
 use closplan_core::pipeline::analyse;
-use closplan_core::pipeline::cable_schedule::cable_page;
+use closplan_core::pipeline::cable_schedule::all_cable_rows;
 use closplan_core::wizard::templates;
 use closplan_files::export::{ExportFormat, ExportSettings, write};
 use serde_json::{Value, json};
@@ -23,7 +23,7 @@ fn every_design() -> impl Iterator<Item = Project> {
 }
 
 fn scheduled_links(project: &Project) -> BTreeSet<[Port; 2]> {
-    let rows = cable_page(project.design(), &analyse(project), None, 0..u32::MAX).rows;
+    let rows = all_cable_rows(project.design(), &analyse(project));
     rows.into_iter()
         .map(|row| [row.from, row.to].map(|end| (end.device, end.port)))
         .collect()

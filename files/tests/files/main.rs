@@ -2,10 +2,12 @@
 
 mod acceptance;
 mod build_files;
+mod cable_filters;
 mod cable_lists;
 mod charts;
 mod csv_files;
 mod custom_models;
+mod device_names;
 mod device_types;
 mod documents;
 mod file_names;

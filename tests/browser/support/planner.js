@@ -184,9 +184,9 @@ export const test = base.extend({
 });
 
 export const RAIL_LEAF = "Rail leaf (Compute fabric)";
-export const COMPUTE_SPINE = "Spine (Compute fabric)";
+export const COMPUTE_SPINE = "Compute spine";
 export const SERVER_LEAF = "Server leaf (Storage fabric)";
-export const STORAGE_LEAF = "Storage leaf (Storage fabric)";
-export const STORAGE_SPINE = "Spine (Storage fabric)";
+export const STORAGE_LEAF = "Storage leaf";
+export const STORAGE_SPINE = "Storage spine";
 
 export { expect };

@@ -35,8 +35,8 @@ pub fn bundle_inspector(state: AppState, id: BundleId) -> AnyView {
 /// Names a bundle by its two ends, over its fabric and the ports that it uses.
 fn bundle_heading(design: &Design, id: BundleId) -> Option<Heading> {
     let bundle = design.bundle(id)?;
-    let lower_group = design.group(bundle.from)?;
-    let upper_group = design.group(bundle.to)?;
+    let lower = design.group_label(bundle.from);
+    let upper = design.group_label(bundle.to);
     let fabric = design.fabric_of_switch(bundle.to)?;
 
     let mut subtitle = match bundle.ports {
@@ -49,9 +49,9 @@ fn bundle_heading(design: &Design, id: BundleId) -> Option<Heading> {
     }
 
     let title = if bundle.joins_own_switches() {
-        format!("{} to its peer", lower_group.name)
+        format!("{lower} to its peer")
     } else {
-        format!("{} to {}", lower_group.name, upper_group.name)
+        format!("{lower} to {upper}")
     };
     Some(Heading { title, subtitle })
 }

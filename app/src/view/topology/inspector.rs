@@ -262,7 +262,7 @@ fn other_buttons(explorer: Explorer, details: &Details) -> Vec<AnyView> {
     let mut buttons = Vec::new();
 
     if let Some(name) = details.device_name.clone() {
-        buttons.push(button("Cables", move || state.show_toast(name.clone())));
+        buttons.push(button("Cables", move || state.show_cables_of(name.clone())));
     }
 
     if let Some(index) = selected_box(explorer) {

@@ -32,6 +32,7 @@ pub fn apply(project: &Project, edit: &Edit) -> Result<Project, InputError> {
         let catalog = Catalog::with_custom_models(&edited.models);
         let design = &mut edited.options[edited.shown];
         follow_native_flow_control(catalog, project.design(), design);
+        design.name_switches_after_fabrics(project.design());
     }
 
     Ok(edited)

@@ -38,6 +38,7 @@ fn validate_rail_groups(fabric: &Fabric) -> Result<(), InputError> {
     ensure!(
         fabric.role == Role::Compute,
         Impossible,
+        on_screen = "Only a compute fabric has rails. Set Rail groups to Off first.",
         "{owner}: only a compute fabric has rails, so only it can have `rail_groups`."
     );
 

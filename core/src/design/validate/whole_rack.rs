@@ -34,6 +34,7 @@ pub(super) fn validate(owner: &str, system: &RackScaleSystem) -> Result<(), Inpu
     ensure!(
         tray_count == system.devices,
         Conflict,
+        on_screen = "<field> must match the compute trays in the rack's contents.",
         "{owner}: the rack's contents have {tray_count} compute trays, and `devices` is {}.",
         system.devices
     );

@@ -1,13 +1,12 @@
 //! The rows of the cable schedule, and the labels on the cables.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
 use super::port_names::port_name;
 use crate::base::units::{Gbps, Metres};
-use crate::design::{BundleId, Design};
+use crate::design::Design;
 use crate::pipeline::Analysis;
 use crate::pipeline::fit::LinkMedia;
 use crate::pipeline::wire::{DeviceNames, End};
@@ -46,46 +45,16 @@ pub struct CableEnd {
     pub module: String,
 }
 
-/// Some rows of the schedule, and how many there are in all.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct CablePage {
-    pub first: u32,
-    pub total: u32,
-    pub rows: Vec<CableRow>,
-}
-
-/// Makes one page of the whole schedule, or of one bundle's part of it.
-pub fn cable_page(
-    design: &Design,
-    analysis: &Analysis,
-    bundle: Option<BundleId>,
-    rows: Range<u32>,
-) -> CablePage {
-    let mut total = 0;
-    let mut links_on_page = Vec::new();
-
-    for (index, link) in analysis.map.links.iter().enumerate() {
-        let link_bundle = design.bundles[usize::from(link.bundle)].id;
-        if bundle.is_some_and(|chosen| chosen != link_bundle) {
-            continue;
-        }
-
-        if rows.contains(&total) {
-            links_on_page.push(index);
-        }
-        total += 1;
-    }
-
-    CablePage {
-        first: rows.start,
-        total,
-        rows: cable_rows(design, analysis, &links_on_page),
-    }
+/// Makes every row of the schedule.
+pub fn all_cable_rows(design: &Design, analysis: &Analysis) -> Vec<CableRow> {
+    let schedule = CableSchedule::for_all_links(design, analysis);
+    let links = 0..analysis.map.links.len();
+    links.map(|index| schedule.row(index)).collect()
 }
 
 /// Makes the rows of some links, which are given by their indexes in the port map.
 pub fn cable_rows(design: &Design, analysis: &Analysis, links: &[usize]) -> Vec<CableRow> {
-    let schedule = CableSchedule::new(design, analysis, links.iter().copied());
+    let schedule = CableSchedule::new(design, analysis, links);
     links.iter().map(|index| schedule.row(*index)).collect()
 }
 
@@ -101,11 +70,12 @@ pub struct CableSchedule<'a> {
 impl<'a> CableSchedule<'a> {
     /// Prepares to make the row of any link.
     pub fn for_all_links(design: &'a Design, analysis: &'a Analysis) -> Self {
-        Self::new(design, analysis, 0..analysis.map.links.len())
+        let links: Vec<usize> = (0..analysis.map.links.len()).collect();
+        Self::new(design, analysis, &links)
     }
 
     /// Prepares to make the rows of some links, which are given by their indexes in the port map.
-    fn new(design: &'a Design, analysis: &'a Analysis, links: impl Iterator<Item = usize>) -> Self {
+    pub fn new(design: &'a Design, analysis: &'a Analysis, links: &[usize]) -> Self {
         Self {
             design,
             analysis,
@@ -213,24 +183,22 @@ impl<'a> CableSchedule<'a> {
 }
 
 /// Numbers the links that share a cable, for the cables that some links use.
-fn number_shared_cable_legs(
-    analysis: &Analysis,
-    links: impl Iterator<Item = usize>,
-) -> BTreeMap<usize, u32> {
+fn number_shared_cable_legs(analysis: &Analysis, links: &[usize]) -> BTreeMap<usize, u32> {
     let media = &analysis.fitting;
 
-    // A page covers a narrow range of serial numbers, so little else has to be sorted.
-    let mut lowest = u32::MAX;
-    let mut highest = 0;
-    for serial in links.filter_map(|link| media.first_cable_serial(link)) {
-        lowest = lowest.min(serial);
-        highest = highest.max(serial);
+    // A page uses few cables, so only the links on those have to be sorted.
+    let mut is_used = vec![false; media.cable_serial_count() as usize];
+    for serial in links
+        .iter()
+        .filter_map(|link| media.first_cable_serial(*link))
+    {
+        is_used[serial as usize] = true;
     }
 
     let mut serials_and_links = Vec::new();
     for link in 0..analysis.map.links.len() {
         if let Some(serial) = media.first_cable_serial(link)
-            && (lowest..=highest).contains(&serial)
+            && is_used[serial as usize]
         {
             serials_and_links.push((serial, link));
         }

@@ -35,6 +35,17 @@ pub struct LinkMedia {
     pub transceivers: [Option<(String, u32)>; 2],
 }
 
+/// A link's cable or one of its transceivers, without the cost of naming it.
+#[derive(Clone, Copy)]
+pub(crate) struct MediaPiece {
+    /// An index into [`FittedMedia::part_lines`].
+    pub part: usize,
+    /// Links that share the piece have the same number.
+    pub serial: u32,
+    /// How many run side by side.
+    pub count: u32,
+}
+
 impl FittedMedia {
     /// Returns the parts that carry `map.links[link]`, or `None` if nothing fits.
     pub fn link_media(&self, link: usize) -> Option<LinkMedia> {
@@ -69,6 +80,26 @@ impl FittedMedia {
         let part = &self.parts.line(fitted.cable.part).part;
 
         Some((fitted.cable.serial, part, fitted.parallel_cables))
+    }
+
+    /// Lists a link's cable, and then any transceivers. A link that nothing fits has no pieces.
+    pub(crate) fn pieces(&self, link: usize) -> impl Iterator<Item = MediaPiece> {
+        let fitted = self.fitted_link(link);
+        let cable = fitted.map(|fitted| fitted.cable.piece(fitted.parallel_cables));
+        let transceivers = fitted.and_then(|fitted| fitted.transceivers);
+
+        let ends = transceivers.into_iter().flatten();
+        cable.into_iter().chain(ends.map(|end| end.piece(1)))
+    }
+
+    /// Returns the line of each part, by the part's number.
+    pub(crate) fn part_lines(&self) -> &[BomLine] {
+        self.parts.lines()
+    }
+
+    /// Returns how many serial numbers the cables have taken, planned ones included.
+    pub(crate) fn cable_serial_count(&self) -> u32 {
+        self.next_cable_serial
     }
 
     /// Whether a link runs on a copper cable, and so has no optics at its ends.
@@ -212,6 +243,17 @@ struct PartInstance {
     /// The part's number in `MediaParts`.
     part: u32,
     serial: u32,
+}
+
+impl PartInstance {
+    /// Describes the piece, of which `count` run side by side.
+    fn piece(self, count: u32) -> MediaPiece {
+        MediaPiece {
+            part: self.part as usize,
+            serial: self.serial,
+            count,
+        }
+    }
 }
 
 /// The pieces that carry one link, in a compact form, since a design can have very many.

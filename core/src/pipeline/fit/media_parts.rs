@@ -64,6 +64,11 @@ impl MediaParts {
         &self.lines[part as usize]
     }
 
+    /// Returns the lines, by the numbers of their parts.
+    pub fn lines(&self) -> &[BomLine] {
+        &self.lines
+    }
+
     /// Returns all the lines, with the lengths of each catalog entry together and shortest first.
     pub fn bom_lines(&self) -> Vec<BomLine> {
         let mut lines = self.lines.clone();

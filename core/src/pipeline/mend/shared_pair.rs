@@ -79,7 +79,7 @@ pub(super) fn separate_backend(draft: &mut DesignDraft, shared: FabricId) {
 /// settings.
 fn move_switches(draft: &mut DesignDraft, from: &Fabric, to: FabricId) {
     let taken_names = draft.design.fabrics.iter().map(|fabric| &fabric.name);
-    let name = unused_name("Storage and frontend fabric", taken_names);
+    let name = unused_name("Converged fabric", taken_names);
     draft.apply(Edit::PutFabric(Fabric {
         id: to,
         name,

@@ -212,7 +212,7 @@ fn card(
         id: group.id,
         role: design.fabric_of_switch(group.id).map(|fabric| fabric.role),
         origin: layout.card(group.id)?.origin,
-        name: group.name.clone(),
+        name: design.group_label(group.id),
         title: design.group_title(group.id),
         model: model.full_name(),
         short_model: model.short_name(),

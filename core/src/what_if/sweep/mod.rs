@@ -59,6 +59,7 @@ pub fn run_sweep(
             Ok(swept_project) => swept_project,
             Err(error) => {
                 let value_text = sweep_unit(variable).format(value);
+                let error = error.for_field(variable.title());
                 curve
                     .notes
                     .push(format!("The sweep stops at {value_text}: {error}"));

@@ -143,7 +143,8 @@ impl<'a> WiringOfferBuilder<'a> {
             format!(
                 "{} and {} have no ports left that can be wired to each other. To rewire a group, \
                  delete one of its lines first.",
-                start.name, end.name
+                self.project.design().group_label(start.id),
+                self.project.design().group_label(end.id)
             )
         });
         Err(InputError::new(ErrorCode::Impossible, reason))

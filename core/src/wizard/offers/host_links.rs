@@ -21,7 +21,7 @@ impl WiringOfferBuilder<'_> {
         switches: &Group,
     ) {
         if switches.tier().is_some_and(|tier| tier != Tier::Leaf) {
-            let name = &switches.name;
+            let name = self.project.design().group_label(switches.id);
             self.note_obstacle(format!(
                 "Hosts attach to leaves, and {name} is not a leaf. Draw the line to the tier below."
             ));

@@ -50,7 +50,8 @@ impl WiringOfferBuilder<'_> {
                     let (_, plural) = lower_settings.tier.nouns();
                     self.note_obstacle(format!(
                         "{} and {} are both {plural}. Join them through the tier above.",
-                        lower.name, upper.name
+                        self.project.design().group_label(lower.id),
+                        self.project.design().group_label(upper.id)
                     ));
                 }
             }
@@ -173,14 +174,15 @@ impl WiringOfferBuilder<'_> {
         upper_settings: &SwitchSettings,
     ) {
         let design = self.project.design();
+        let lower_label = design.group_label(lower.id);
+        let upper_label = design.group_label(upper.id);
 
         let is_wired = design.bundles.iter().any(|bundle| {
             bundle.from == lower.id && bundle.to == upper.id && bundle.ports.is_none()
         });
         if is_wired {
             self.note_obstacle(format!(
-                "{} is wired to {} already. Select their line to change it.",
-                lower.name, upper.name
+                "{lower_label} is wired to {upper_label} already. Select their line to change it."
             ));
             return;
         }
@@ -190,9 +192,8 @@ impl WiringOfferBuilder<'_> {
         let is_next_tier = lower_settings.tier.above() == Some(upper_settings.tier);
         if upper.ownership != Ownership::External && (has_uplinks || !is_next_tier) {
             self.note_obstacle(format!(
-                "{} can have uplinks to one group only, in the next tier up. Draw the line there, \
-                 after deleting any uplinks that it has.",
-                lower.name
+                "{lower_label} can have uplinks to one group only, in the next tier up. Draw the \
+                 line there, after deleting any uplinks that it has."
             ));
             return;
         }
@@ -203,7 +204,7 @@ impl WiringOfferBuilder<'_> {
         } else {
             ""
         };
-        let label = format!("Uplinks from {} to {}{remark}", lower.name, upper.name);
+        let label = format!("Uplinks from {lower_label} to {upper_label}{remark}");
 
         self.add_offer(label, !merges_fabrics, |draft| {
             if merges_fabrics {

@@ -5,7 +5,7 @@ use crate::design::{GroupId, LEAVES_PER_PAIR};
 use crate::pipeline::fixes::draft::DesignDraft;
 use crate::wizard::brief::{FabricBrief, SideNetworks};
 
-const CONVERGED_FABRIC_NAME: &str = "Storage and frontend fabric";
+const CONVERGED_FABRIC_NAME: &str = "Converged fabric";
 
 /// Lets the servers' storage ports carry their frontend traffic too.
 ///

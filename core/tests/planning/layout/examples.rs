@@ -226,7 +226,7 @@ fn why_gives_the_costs_apart_from_the_working_that_a_proposal_prints() {
         9,
         json!({"leaf": "sn5600", "layout": "cheapest"}),
     );
-    let spines = planned.built("Spine");
+    let spines = planned.built("Compute spine");
     let steps = spines.layouts.plain_steps();
 
     let priced: Vec<&String> = steps.iter().filter(|step| step.contains('$')).collect();

@@ -74,7 +74,7 @@ fn the_fix_drops_a_core_that_the_layout_does_not_need() {
 #[test]
 fn the_fix_never_drops_a_core_that_the_customer_has() {
     let bought = compute("gb200-nvl72", 20, json!({"leaf": "qm9700"}));
-    let mut core = bought.group("Core").clone();
+    let mut core = bought.group("Compute core").clone();
     let core_id = core.id;
     core.ownership = Ownership::Customer;
     let owned = bought.edit(Edit::PutGroup(core));

@@ -157,7 +157,7 @@ fn the_leaves_working_gives_the_need() {
     // 8 GPUs × 1 GB/s × 1.25 is 80 Gb/s.
     let workload = json!({"read_bytes_per_second_per_gpu": 1e9, "headroom": 0.25});
     let planned = wizard("dgx-h100", 256, json!({"workload": workload}));
-    let steps = planned.built("Leaf").working.plain_steps();
+    let steps = planned.built("Converged leaf").working.plain_steps();
 
     assert_names(&steps.join(". "), &["GPU servers", "80 Gb/s"]);
 }

@@ -42,13 +42,21 @@ fn the_group_behind_is_added_with_its_cables_and_is_an_error_without_them() {
         (back.count, whole.built(&back.name).count),
         (DeviceCount::Auto, 8)
     );
-    assert_eq!(whole.wired(&back.name, "Leaf").links.link_count(), 32);
+    assert_eq!(
+        whole
+            .wired(&back.name, "Storage backend leaf")
+            .links
+            .link_count(),
+        32
+    );
     assert_close(
         figure(&report_of(&whole).sections, "checkpoint_write_seconds"),
         CHECKPOINT / 80e9,
     );
 
-    let cut = whole.edit(Edit::RemoveBundle(whole.bundle(&back.name, "Leaf").id));
+    let cut = whole.edit(Edit::RemoveBundle(
+        whole.bundle(&back.name, "Storage backend leaf").id,
+    ));
     assert_eq!(
         cut.finding(FindingCode::NoBacking).severity,
         Severity::Error
@@ -64,7 +72,7 @@ fn the_group_behind_is_added_with_its_cables_and_is_an_error_without_them() {
     );
     assert_eq!(
         cut.fixed(FindingCode::NoBacking)
-            .wired(&back.name, "Leaf")
+            .wired(&back.name, "Storage backend leaf")
             .links
             .link_count(),
         32

@@ -124,7 +124,7 @@ fn an_outgrown_pair_gives_the_gpus_rails_and_leaves_no_warning() {
     let summary = analyse(&grown).summary;
     let count = |title| summary.figures.group(group(&grown, title)).unwrap().count;
     assert_eq!(count("Rail leaf (Compute fabric)"), 64);
-    assert_eq!(count("Spine (Compute fabric)"), 32);
+    assert_eq!(count("Compute spine"), 32);
 
     let mut warnings = summary.findings.clone();
     warnings.retain(|finding| finding.severity != Severity::Note);
@@ -147,7 +147,7 @@ fn a_core_comes_and_goes_with_the_servers_that_need_it() {
     assert_eq!(errors(&grown), []);
     assert_eq!(core_count(&grown), 1);
     let report = describe_follow_up(&example(), &grown).unwrap();
-    assert!(report.contains("Core (Compute fabric)"), "{report}");
+    assert!(report.contains("Compute core"), "{report}");
 
     let shrunk = set_servers(&grown, "Count", "64");
     assert_eq!(core_count(&shrunk), 0);
@@ -210,7 +210,7 @@ fn a_duplicated_cluster_is_a_second_cluster() {
 #[test]
 fn joining_a_second_front_end_to_its_back_end_does_not_cut_off_the_first() {
     let lab = find_template("juniper-lab").unwrap().project().unwrap();
-    let copied = ["VAST CBox", "Leaf (VAST backend)"].map(|title| group(&lab, title));
+    let copied = ["VAST CBox", "VAST backend leaf"].map(|title| group(&lab, title));
     let mut project = duplicate(&lab, copied.to_vec());
 
     let cut_off = errors(&project);

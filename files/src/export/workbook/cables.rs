@@ -3,7 +3,7 @@
 use closplan_core::base::units::format_thousands;
 use closplan_core::design::Design;
 use closplan_core::pipeline::Analysis;
-use closplan_core::pipeline::cable_schedule::{CableEnd, CableRow, cable_page};
+use closplan_core::pipeline::cable_schedule::{CableEnd, CableRow, all_cable_rows};
 use rust_xlsxwriter::{Worksheet, XlsxError};
 
 use super::cells::{Column, SheetWriter, WorkbookCell};
@@ -13,8 +13,7 @@ const MAX_LINKS: u32 = 150_000;
 
 /// Writes the Cables sheet, which holds only a warning if the design has too many links.
 pub fn sheet(design: &Design, analysis: &Analysis) -> Result<Worksheet, XlsxError> {
-    // An empty page gives the number of links without building any row.
-    let link_count = cable_page(design, analysis, None, 0..0).total;
+    let link_count = analysis.map.links.len() as u32;
     if link_count > MAX_LINKS {
         let mut sheet = SheetWriter::new("Cables", [120.0])?;
         sheet.warning(&format!(
@@ -26,7 +25,7 @@ pub fn sheet(design: &Design, analysis: &Analysis) -> Result<Worksheet, XlsxErro
         return Ok(sheet.worksheet);
     }
 
-    let rows = cable_page(design, analysis, None, 0..link_count).rows;
+    let rows = all_cable_rows(design, analysis);
     let columns = columns(&rows);
     let last_column = columns.len() as u16 - 1;
 

@@ -7,7 +7,7 @@ mod attention;
 mod feed_forward;
 mod keys;
 
-use closplan_core::base::{ErrorCode, ErrorPlace, InputError};
+use closplan_core::base::{ErrorCode, InputError};
 use closplan_core::catalog::ModelShape;
 use closplan_core::design::validate_model_shape;
 use closplan_core::ensure;
@@ -93,10 +93,9 @@ fn check_is_transformer(keys: &ConfigKeys) -> Result<(), InputError> {
 
 /// Validates a shape. The error has no place, because the keys of a shape are not the file's.
 fn check_is_possible(shape: &ModelShape) -> Result<(), InputError> {
-    validate_model_shape(shape).map_err(|error| InputError {
-        code: ErrorCode::OutOfRange,
-        place: ErrorPlace::None,
-        message: format!("The config.json gives an impossible shape. {error}"),
+    validate_model_shape(shape).map_err(|error| {
+        let message = format!("The config.json gives an impossible shape. {error}");
+        InputError::new(ErrorCode::OutOfRange, message)
     })
 }
 

@@ -9,7 +9,7 @@ use closplan_core::base::units::Ratio;
 use closplan_core::design::Project;
 use closplan_core::design::finding::FindingCode;
 use closplan_core::pipeline::analyse;
-use closplan_core::pipeline::cable_schedule::{CableEnd, cable_page};
+use closplan_core::pipeline::cable_schedule::{CableEnd, all_cable_rows};
 use closplan_core::wizard::{DesignAlternative, design_alternatives};
 use closplan_files::import::cable_list::inference::ImportedNetwork;
 use closplan_files::import::cable_list::{CableListOptions, read};
@@ -27,7 +27,7 @@ fn import(list: impl AsRef<[u8]>) -> ImportedNetwork {
 
 /// Each link's devices, ports and speed, sorted.
 fn links(project: &Project) -> Vec<String> {
-    let rows = cable_page(project.design(), &analyse(project), None, 0..u32::MAX).rows;
+    let rows = all_cable_rows(project.design(), &analyse(project));
     let mut links: Vec<String> = rows
         .iter()
         .map(|row| {
@@ -43,7 +43,7 @@ fn links(project: &Project) -> Vec<String> {
 
 /// Returns each link with its ports given as cage and lanes, so that port names do not matter.
 fn cage_links(project: &Project) -> Vec<String> {
-    let rows = cable_page(project.design(), &analyse(project), None, 0..u32::MAX).rows;
+    let rows = all_cable_rows(project.design(), &analyse(project));
     let end = |end: &CableEnd| {
         format!(
             "{} {}:{}-{}",
