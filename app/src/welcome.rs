@@ -26,21 +26,21 @@ pub const TOUR: [TourStop; 6] = [
         subject: "canvas",
         title: "Draw the cluster",
         text: "Each card is a group of identical devices. Click one to change its count or model, \
-               or drag in hardware from the list. Switches and cables size themselves.",
+             or drag in hardware from the list. Switches and cables are sized automatically.",
     },
     TourStop {
         tab: Tab::Design,
         subject: "headlines",
         title: "Read the answers",
-        text: "Speed, oversubscription, power and cost follow every edit. \
-               Click a figure to see how it was worked out.",
+        text: "Speed, oversubscription, power and cost follow every edit. Click a figure to see how \
+             it was calculated.",
     },
     TourStop {
         tab: Tab::Topology,
         subject: "tab",
         title: "See the network itself",
-        text: "Topology draws the leaves, spines, rails and planes. \
-               Select a device to light its links, or fail it and watch the traffic move.",
+        text: "Topology draws the leaves, spines, rails and planes. Select a device to highlight \
+             its links, or fail it and watch the traffic move.",
     },
     TourStop {
         tab: Tab::Job,

@@ -19,7 +19,10 @@ pub struct FilterChoice {
 /// Says how many cables there are and how long: `992 cables, 8.4 km in all`.
 pub fn cable_answer(totals: &CableTotals) -> String {
     let cables = format_count(totals.cables(), "cable", "cables");
-    format!("{cables}, {} in all", format_total_length(totals.metres()))
+    format!(
+        "{cables}, {} in total",
+        format_total_length(totals.metres())
+    )
 }
 
 /// Says what the cables carry and plug into: `992 links, 1,440 transceivers`.

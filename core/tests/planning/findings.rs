@@ -255,7 +255,7 @@ fn backend_traffic_on_the_storage_fabric() {
 fn routing_that_the_switch_or_the_nic_lacks() {
     for (server, leaf, cause) in [
         ("dgx-h100", "sn4700", "does not offer it"),
-        ("mi300x-server", "sn5600", "out of order"),
+        ("mi300x-server", "sn5600", "out-of-order"),
     ] {
         let planned = compute(server, 8, json!({"leaf": leaf, "routing": "adaptive"}));
         assert!(

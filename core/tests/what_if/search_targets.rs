@@ -209,7 +209,7 @@ fn a_given_design_that_no_layout_beats_is_the_winner() {
     let search = searched(&start.with_design(winner(&searched(&start)).design.clone()));
 
     assert!(winner(&search).is_given, "{:?}", winner(&search).titles);
-    assert!(search.verdict.contains("as it is"));
+    assert!(search.verdict.contains("is the current design"));
 }
 
 #[test]

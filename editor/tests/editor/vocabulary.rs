@@ -12,7 +12,7 @@ use closplan_editor::selection::Selection;
 use closplan_files::export::{ExportFormat, ExportSettings, write, write_workbook};
 
 /// The phrases in which a stripe is storage's own term, or is quoted from Juniper's lab.
-const ALLOWED_STRIPES: [&str; 10] = [
+const ALLOWED_STRIPES: [&str; 12] = [
     "weka stripes",
     "wide stripes",
     "a stripe takes",
@@ -23,6 +23,8 @@ const ALLOWED_STRIPES: [&str; 10] = [
     "juniper calls stripes",
     "stripe 1",
     "stripe 2",
+    "stripe-1",
+    "stripe-2",
 ];
 
 /// Workbooks and proposals are written only up to this size, which keeps the test quick.

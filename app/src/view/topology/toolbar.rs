@@ -62,7 +62,7 @@ fn fabric_button(explorer: Explorer, fabric: &Fabric) -> AnyView {
         <button
             type="button"
             class:has-failures=has_failures
-            title=move || has_failures().then_some("Something in it has failed")
+            title=move || has_failures().then_some("This fabric has failures")
             aria-label=fabric.name.clone()
             aria-pressed=move || (explorer.fabric.get() == Some(id)).to_string()
             on:click=move |_| explorer.explore(&|exploration, _| exploration.choose_fabric(id))

@@ -97,7 +97,7 @@ fn a_setting_out_of_range_is_refused() {
     let faults: [(Value, &str); 6] = [
         (json!({"input_tokens": 0}), "input tokens"),
         (json!({"requests_per_second": -1}), "requests per second"),
-        (json!({"between_tokens_seconds": 0}), "between tokens"),
+        (json!({"between_tokens_seconds": 0}), "inter-token"),
         (json!({"reused_share": 56}), "30%"),
         (json!({"lookups_per_request": -1}), "lookups"),
         (

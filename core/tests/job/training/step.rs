@@ -213,7 +213,7 @@ fn the_verdict_says_how_much_the_network_matters() {
         job.summary.verdict
     };
 
-    assert!(verdict("llama-3-8b", 8, 50e9).contains("does not matter"));
+    assert!(verdict("llama-3-8b", 8, 50e9).contains("has no effect on"));
     assert!(verdict("llama-3-8b", 64, 50e9).contains("has little effect on"));
     assert!(verdict("deepseek-v3", 2048, 1e9).contains("has a large effect on"));
 }

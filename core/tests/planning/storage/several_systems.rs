@@ -168,9 +168,7 @@ fn the_fewest_nodes_are_not_said_to_survive_failures_at_once() {
     // 7 blocks at 2 to a node.
     assert_eq!(least.text(), "4 nodes");
     assert!(
-        least
-            .label
-            .contains("each failure is rebuilt before the next"),
+        least.label.contains("with a rebuild between failures"),
         "{}",
         least.label
     );
