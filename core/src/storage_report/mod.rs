@@ -130,7 +130,7 @@ fn group_report(
 
     Some(StorageGroupReport {
         id: design_group.id,
-        name: design_group.name.clone(),
+        name: context.design.group_label(design_group.id),
         model: model.short_name(),
         count: group.count,
         is_auto: group.is_auto,

@@ -78,7 +78,7 @@ fn two_to_one_drops_half_the_spines_and_uplinks() {
             .as_ref()
             .unwrap()
             .title
-            .starts_with("Storage leaf")
+            .starts_with("storage-leaf-")
     }));
 }
 

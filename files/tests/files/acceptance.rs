@@ -71,8 +71,15 @@ fn a_devices_name_stays_text_in_the_markdown_plan() {
     let storage = json!([{"model": "wekapod-nitro", "name": "<b>|\n[x](y)"}]);
     let page = acceptance_markdown(&acceptance(4, storage));
 
+    // A host name keeps only the letters and digits of its group's name.
     assert!(
-        page.contains(r"| Power off a storage node: \<b\>\| \[x\](y) #1 |"),
+        page.contains("| Power off a storage node: b-x-y-001 |"),
+        "{page}"
+    );
+
+    let page = acceptance_markdown(&two_clusters("<b>|\n[x](y)"));
+    assert!(
+        page.contains(r"| \<b\>\| \[x\](y): Write bandwidth |"),
         "{page}"
     );
 }
