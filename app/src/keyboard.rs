@@ -12,7 +12,7 @@ use crate::browser::{self, is_within};
 use crate::state::{AppState, Dialog, Tab, ViewportMode};
 
 /// The keys and what they do, as the help lists them.
-pub const SHORTCUTS: [(&str, &str); 15] = [
+pub const SHORTCUTS: [(&str, &str); 16] = [
     ("/", "Search hardware. Enter adds the first match"),
     ("C", "Go to the first card"),
     (
@@ -28,6 +28,10 @@ pub const SHORTCUTS: [(&str, &str); 15] = [
     ("Delete", "Delete"),
     ("Ctrl+Z, Ctrl+Shift+Z", "Undo, redo"),
     ("F, T, +, −", "Fit, tidy, zoom in, zoom out"),
+    (
+        "L, X, Backspace",
+        "In Topology: select the next line, fail or repair, collapse",
+    ),
     ("Ctrl+S, Ctrl+O", "Save a file, open a design"),
     (
         "P",

@@ -310,7 +310,7 @@ impl WorkerResults {
                 self.mark_fresh(WorkerJob::GrowthLimits);
             }
 
-            WorkerReply::Topology(reply) => self.topology.receive(reply),
+            WorkerReply::Topology(reply) => self.topology.receive(*reply),
             WorkerReply::Devices(page) => self.devices.set(page),
             WorkerReply::Floor(plan) => self.floor.set(plan),
             WorkerReply::Cables(page) => self.cables.set(Some(page)),

@@ -118,7 +118,7 @@ impl WorkerJob {
 pub enum WorkerReply {
     Summary(DesignSummary),
     Devices(Option<DevicePage>),
-    Topology(TopologyReply),
+    Topology(Box<TopologyReply>),
     LineLoads(Result<PlayedLoads, InputError>),
     Floor(FloorPlan),
     Cables(CablePage),
@@ -248,13 +248,16 @@ impl JobRunner {
             WorkerJob::GrowthLimits => WorkerReply::GrowthLimits(growth_limits(project)),
 
             WorkerJob::FabricPicture(request) => {
-                WorkerReply::Topology(topology().picture(project, analysis(), request))
+                let reply = topology().picture(project, analysis(), request);
+                WorkerReply::Topology(Box::new(reply))
             }
             WorkerJob::SelectionDetails(request, selected) => {
-                WorkerReply::Topology(topology().details(project, analysis(), request, selected))
+                let reply = topology().details(project, analysis(), request, selected);
+                WorkerReply::Topology(Box::new(reply))
             }
             WorkerJob::FindDevices(text, fabric) => {
-                WorkerReply::Topology(TopologyReply::search(design, analysis(), text, fabric))
+                let reply = TopologyReply::search(design, analysis(), text, fabric);
+                WorkerReply::Topology(Box::new(reply))
             }
             WorkerJob::LineLoads(layout, default) => {
                 let progress = &mut |share_done| on_progress(share_done, None);

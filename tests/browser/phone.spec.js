@@ -47,6 +47,7 @@ test("a shared link opens on its summary and drawing, and every view scrolls as 
   // Each of these would edit the design, or move the time, if it took the swipe for itself.
   const targets = [
     ["Design", planner.card("GPU servers")],
+    ["Topology", page.locator(".viewer .box").last()],
     ["Traffic", page.getByRole("slider", { name: "Time" })],
     ["BOM", page.locator('[name="Your price"]').first()],
     ["Job", page.locator(".job .inspector input").first()],

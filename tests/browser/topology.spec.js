@@ -33,6 +33,9 @@ async function expectNothingSerious(page) {
 test("the mouse selects, traces, fails and repairs, and zooms in to the ports", async ({ planner, page }) => {
   const { drawing, box, heading, failures, litLines } = await openTopology(planner);
 
+  await drawing.getByRole("button", { name: /findings? about Compute fabric/ }).click();
+  await expect(planner.button("Pair the network racks", page.getByRole("region", { name: "Pinned findings" }))).toBeVisible();
+
   await box(spine(1)).click();
   await expect(heading).toHaveText(spine(1));
   await expect(planner.fact("Downlinks")).toHaveText("64 × 800G");
@@ -76,7 +79,7 @@ test("the mouse selects, traces, fails and repairs, and zooms in to the ports", 
 
   await box(leaf(4)).click();
   await planner.button("Cables", planner.inspector).click();
-  await expect(page.locator(".cables").getByRole("searchbox")).toHaveValue(leaf(4));
+  await expect(page.getByRole("searchbox", { name: "Device" })).toHaveValue(leaf(4));
 });
 
 test.describe("in the dark", () => {

@@ -60,7 +60,7 @@ fn place_of(
     };
     let corner_of_group = |group: GroupId| {
         let mut boxes = drawing.boxes.iter();
-        Some(top_right(boxes.find(|first| holds(first, group))?.area))
+        Some(free_corner(boxes.find(|first| holds(first, group))?))
     };
 
     match subject {
@@ -78,6 +78,14 @@ fn place_of(
             let beside_switches = || Some(corner_of_group(bundle.to)? + Point::new(0.0, 22.0));
             line.map(Line::middle).or_else(beside_switches)
         }
+    }
+}
+
+/// Returns the right corner that is away from a box's caption: below a switch, and above a host.
+fn free_corner(device_box: &DeviceBox) -> Point {
+    match device_box.tier {
+        Some(_) => device_box.area.bottom_right(),
+        None => top_right(device_box.area),
     }
 }
 

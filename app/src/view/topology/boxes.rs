@@ -1,7 +1,7 @@
 //! Draws the boxes of switches and hosts. Each is a button, and one of them takes the Tab key.
 
 use closplan_core::presentation::canvas::{Point, Rect};
-use closplan_core::presentation::inspection::{BoxKey, Selected};
+use closplan_core::presentation::inspection::{BoxDamage, BoxKey, FabricPicture, Selected};
 use closplan_core::presentation::topology::{Alignment, DeviceBox, NicChip};
 use closplan_editor::topology::{BoxPaint, Ink, is_in_folded_frame};
 use leptos::ev::MouseEvent;
@@ -13,10 +13,11 @@ use super::shapes::{centred_text, inked, label, pile, pill, rectangle, text};
 
 const CORNER_RADIUS: f64 = 6.0;
 const PILE_STEP: f64 = 1.5;
-const TAG_PADDING: Point = Point::new(5.0, 2.0);
+const TAG_PADDING: Point = Point::new(6.0, 2.0);
 /// How far the middle of a tag lies outside its box.
 const TAG_OUTSET: f64 = 5.0;
 const STRIPE_HEIGHT: f64 = 3.0;
+const MIN_WIDTH_FOR_WORDS: f64 = 44.0;
 
 /// The space inside a box's edge when it is seen from close up.
 const CLOSE_UP_INSET: f64 = 3.0;
@@ -29,8 +30,9 @@ const LETTER_WIDTH_SHARE: f64 = 0.58;
 #[derive(Clone, PartialEq)]
 struct BoxLook {
     paint: BoxPaint,
+    spoken_name: String,
     /// What its badge says, if any of its devices has failed or is slow.
-    damage: Option<String>,
+    badge: Option<String>,
     has_all_failed: bool,
     is_selected: bool,
     /// Whether a lit line ends on it.
@@ -100,7 +102,8 @@ fn box_looks(explorer: Explorer) -> Vec<BoxLook> {
 
         looks.push(BoxLook {
             paint,
-            damage: damage.label(device_count),
+            spoken_name: spoken_name(explorer.purpose, picture, index),
+            badge: badge_text(&drawing.boxes[index], damage),
             has_all_failed: damage.failed as usize == device_count,
             is_selected: selected_boxes.contains(&Some(index)),
             is_lit: false,
@@ -117,6 +120,38 @@ fn box_looks(explorer: Explorer) -> Vec<BoxLook> {
     looks
 }
 
+/// Names a box for a screen reader: what a press does, what it holds, and what has failed in it.
+fn spoken_name(purpose: Purpose, picture: &FabricPicture, index: usize) -> String {
+    let DeviceBox { title, devices, .. } = &picture.drawing.boxes[index];
+    let damage = picture.damage[index];
+
+    let action = match purpose {
+        _ if is_in_folded_frame(&picture.drawing, index) => "Open ",
+        Purpose::Fail if damage.failed as usize == devices.len() => "Repair ",
+        Purpose::Fail if devices.len() > 1 => "Fail one of ",
+        Purpose::Fail => "Fail ",
+        Purpose::Explore | Purpose::ShowLoad => "",
+    };
+
+    match damage.label(devices.len()) {
+        Some(label) => format!("{action}{title}, {}", label.to_lowercase()),
+        None => format!("{action}{title}"),
+    }
+}
+
+/// Words a box's damage. A narrow box has room only for the number of devices that it has lost.
+fn badge_text(device_box: &DeviceBox, damage: BoxDamage) -> Option<String> {
+    let device_count = device_box.devices.len();
+    if device_box.area.size.x >= MIN_WIDTH_FOR_WORDS || damage.failed == 0 {
+        return damage.label(device_count);
+    }
+
+    Some(match device_count {
+        1 => "×".to_owned(),
+        _ => format!("−{}", damage.failed),
+    })
+}
+
 /// Draws one box.
 fn box_button(
     explorer: Explorer,
@@ -128,23 +163,6 @@ fn box_button(
     let is = move |test: fn(&BoxLook) -> bool| look.read().as_ref().is_some_and(test);
     let is_stack = device_box.devices.len() > 1;
 
-    let title = device_box.title.clone();
-    let opens_frame = is_in_folded_frame(&explorer.drawing.read_untracked(), index);
-    let spoken_name = move || {
-        let look = look.get()?;
-        let action = match explorer.purpose {
-            _ if opens_frame => "Open ",
-            Purpose::Fail if look.has_all_failed => "Repair ",
-            Purpose::Fail if is_stack => "Fail one of ",
-            Purpose::Fail => "Fail ",
-            Purpose::Explore | Purpose::ShowLoad => "",
-        };
-        let damage = look
-            .damage
-            .map(|damage| format!(", {}", damage.to_lowercase()));
-
-        Some(format!("{action}{title}{}", damage.unwrap_or_default()))
-    };
     let press = move |event: MouseEvent| {
         event.stop_propagation();
         explorer.press_box(index);
@@ -170,7 +188,7 @@ fn box_button(
             class:failed=move || is(|look| look.has_all_failed)
             role="button"
             tabindex=move || if is(|look| look.is_tab_stop) { "0" } else { "-1" }
-            aria-label=spoken_name
+            aria-label=move || look.get().map(|look| look.spoken_name)
             aria-pressed=move || is(|look| look.is_selected).to_string()
             data-box=index
             data-ink=move || look.get().map(|look| look.paint.ink.name())
@@ -242,18 +260,17 @@ fn box_tags(device_box: &DeviceBox, look: &BoxLook) -> Option<AnyView> {
     let above = Point::new(area.centre().x, area.origin.y - TAG_OUTSET);
     let below = Point::new(above.x, area.bottom_right().y + TAG_OUTSET);
 
-    // A switch has a caption above it, and a host has one below. The tag keeps clear of those.
-    let (tag_centre, badge_centre) = match device_box.tier {
-        Some(_) => (below, above),
-        None => (above, below),
+    // A switch has a caption above it, and a host has one below. The other side is taken first.
+    let mut places = match device_box.tier {
+        Some(_) => [below, above].into_iter(),
+        None => [above, below].into_iter(),
     };
 
     let mut tags = stripes(area, &look.paint.stripes);
-    if let Some(tag) = &look.paint.tag {
-        tags.push(pill("tag", tag, tag_centre, TAG_PADDING));
-    }
-    if let Some(damage) = &look.damage {
-        tags.push(pill("damage", damage, badge_centre, TAG_PADDING * 1.5));
+    for (class, words) in [("tag", &look.paint.tag), ("damage", &look.badge)] {
+        if let Some(words) = words {
+            tags.push(pill(class, words, places.next()?, TAG_PADDING));
+        }
     }
 
     (!tags.is_empty()).then(|| inked(look.paint.ink.name(), tags))

@@ -85,9 +85,10 @@ pub fn failure_drawing(state: AppState) -> AnyView {
 /// Draws the stage between the fabrics' buttons and the footer.
 fn panel(explorer: Explorer) -> AnyView {
     let fabric_accent = move || accent(explorer.read_fabric(|fabric| fabric.role));
+    let has_no_fabric = move || explorer.fabric.get().is_none();
 
     view! {
-        <div class="topology explorer embedded" data-accent=fabric_accent>
+        <div class="topology explorer embedded" data-accent=fabric_accent hidden=has_no_fabric>
             <div class="bar">{fabric_buttons(explorer)}</div>
             {stage(explorer)}
             {footer(explorer)}

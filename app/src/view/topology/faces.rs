@@ -112,7 +112,7 @@ fn server(design: &Design, gpus: &GpuFace, other_ports: &[CageUse]) -> Vec<AnyVi
     shapes
 }
 
-/// Draws a GPU in its rail's colour, with a trace to the scale-up domain and one to its port.
+/// Draws a GPU with its rail's colour and number, and traces to its port and its scale-up domain.
 fn gpu_shape(gpu: u32, area: Rect, has_port: bool) -> AnyView {
     let trace_top = if has_port {
         COMPUTE_PORT_ROW.bottom_right().y
@@ -126,7 +126,7 @@ fn gpu_shape(gpu: u32, area: Rect, has_port: bool) -> AnyView {
 
     let mut shapes = vec![rectangle("trace", trace, 0.0), rectangle("chip", area, 4.0)];
     if area.size.x >= MIN_NUMBERED_GPU_WIDTH {
-        shapes.push(centred_text("on-chip", &gpu.to_string(), area));
+        shapes.push(centred_text("on-chip", &(gpu + 1).to_string(), area));
     }
     inked(Ink::series(gpu).name(), shapes)
 }

@@ -125,23 +125,16 @@ fn view_buttons(explorer: Explorer) -> AnyView {
 /// Draws the Play button and the time slider, and says what is running at the chosen moment.
 fn player(explorer: Explorer) -> AnyView {
     let is_playing = RwSignal::new(false);
-    let moment_count = move || explorer.loads.get().map_or(0, |loads| loads.moments.len());
-    let has_no_loads = move || moment_count() == 0;
+    advance_while_playing(explorer, is_playing);
 
-    Effect::new(move || {
-        let advance = move || {
-            if !has_no_loads() {
-                let next = (explorer.moment.get() + 1) % moment_count();
-                explorer.chosen_moment.set(Some(next));
-            }
-        };
-
-        if is_playing.get()
-            && let Ok(timer) = set_interval_with_handle(advance, MOMENT_TIME)
-        {
-            on_cleanup(move || timer.clear());
-        }
-    });
+    let has_no_loads = move || explorer.loads.read().is_none();
+    let last_moment = move || {
+        explorer
+            .loads
+            .get()
+            .map_or(0, |loads| loads.moments.len() - 1)
+    };
+    let caption = Memo::new(move |_| player_caption(explorer));
 
     let slide = move |event| {
         is_playing.set(false);
@@ -149,7 +142,9 @@ fn player(explorer: Explorer) -> AnyView {
             .chosen_moment
             .set(event_target_value(&event).parse().ok());
     };
-    let caption = Memo::new(move |_| player_caption(explorer));
+
+    // A finger moves the slider as it lands. If it then scrolls the page, that is taken back.
+    let moment_at_press = StoredValue::new(None);
 
     view! {
         <div class="player">
@@ -165,15 +160,35 @@ fn player(explorer: Explorer) -> AnyView {
                 aria-label="Time"
                 aria-valuetext=caption
                 min="0"
-                max=move || moment_count().saturating_sub(1)
+                max=last_moment
                 disabled=has_no_loads
                 prop:value=explorer.moment
                 on:input=slide
+                on:pointerdown=move |_| moment_at_press.set_value(explorer.chosen_moment.get())
+                on:pointercancel=move |_| explorer.chosen_moment.set(moment_at_press.get_value())
             />
             <p title=caption>{caption}</p>
         </div>
     }
     .into_any()
+}
+
+/// Steps through the run's moments, and then starts again, for as long as it is playing.
+fn advance_while_playing(explorer: Explorer, is_playing: RwSignal<bool>) {
+    let advance = move || {
+        if let Some(loads) = explorer.loads.get() {
+            let next = (explorer.moment.get() + 1) % loads.moments.len();
+            explorer.chosen_moment.set(Some(next));
+        }
+    };
+
+    Effect::new(move || {
+        if is_playing.get()
+            && let Ok(timer) = set_interval_with_handle(advance, MOMENT_TIME)
+        {
+            on_cleanup(move || timer.clear());
+        }
+    });
 }
 
 /// Words the chosen moment, or says why there is none.

@@ -12,6 +12,7 @@ use leptos::prelude::*;
 use super::explorer::Explorer;
 use super::faces::{face, face_size};
 use super::failures::failures;
+use super::search::search;
 use crate::view::findings::{finding_row, list};
 use crate::view::widgets::{button, figures};
 
@@ -28,6 +29,7 @@ pub fn inspector(explorer: Explorer) -> AnyView {
 
     view! {
         <aside class="inspector" aria-label="Inspector" tabindex="0">
+            {search(explorer)}
             {move || pinned_findings(explorer)}
             {subject}
             {failures(explorer)}

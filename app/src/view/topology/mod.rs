@@ -3,8 +3,8 @@
 //! An `explorer` holds the view's signals, some of them `derived`, and keeps the workers' answers
 //! coming. The `stage` pans and zooms a `sheet`, which draws the frames, the lines and the `boxes`
 //! out of `shapes`, with `faces` from close up. `keys` works it from the keyboard. Around it are
-//! the `toolbar` with its `search`, the `footer` with the legend and the time slider, and the
-//! `inspector`, which ends with `failures`.
+//! the `toolbar`, the `footer` with the legend and the time slider, and the `inspector`, which
+//! starts with the `search` and ends with the `failures`.
 //!
 //! The Traffic and What-if views have the same drawing `embedded` in them.
 

@@ -20,6 +20,7 @@ use super::keys::handle_key;
 use super::sheet::sheet;
 use crate::browser::{self, is_within};
 use crate::pointer::WheelMove;
+use crate::view::widgets::translate;
 
 /// How long a zoom must pause before the sheet is drawn at its new size.
 const REST_TIME: Duration = Duration::from_millis(140);
@@ -52,16 +53,7 @@ pub fn stage(explorer: Explorer) -> AnyView {
     follow_layout(explorer);
 
     let sheet_zoom = resting_zoom(explorer);
-    let transform = move || {
-        // Whole pixels keep text sharp.
-        let Viewport { offset, zoom } = explorer.camera.get().viewport;
-        let scale = zoom / sheet_zoom.get();
-        format!(
-            "translate({}px, {}px) scale({scale})",
-            offset.x.round(),
-            offset.y.round()
-        )
-    };
+    let transform = move || layer_transform(explorer.camera.get().viewport, sheet_zoom.get());
 
     let is_over_line = RwSignal::new(false);
     let hover = move |event: PointerEvent| {
@@ -211,6 +203,13 @@ impl Stage {
         let bounds = element.get_bounding_client_rect();
         in_window - Point::new(bounds.x(), bounds.y())
     }
+}
+
+/// Returns the CSS transform that shows a sheet, which is drawn at `sheet_zoom`, in a viewport.
+fn layer_transform(viewport: Viewport, sheet_zoom: f64) -> String {
+    // Whole pixels keep text sharp.
+    let scale = viewport.zoom / sheet_zoom;
+    format!("{} scale({scale})", translate(viewport.offset))
 }
 
 /// Returns the zoom at which the sheet is drawn, which follows the camera's when that pauses.

@@ -1,11 +1,10 @@
-//! The controls above the drawing: the fabrics, the search, and what to colour by.
+//! The controls above the drawing: the fabrics, and what to colour by.
 
 use closplan_core::design::Fabric;
 use closplan_editor::topology::Colouring;
 use leptos::prelude::*;
 
 use super::explorer::Explorer;
-use super::search::search;
 
 /// Draws the toolbar.
 pub fn toolbar(explorer: Explorer) -> AnyView {
@@ -25,7 +24,6 @@ pub fn toolbar(explorer: Explorer) -> AnyView {
     view! {
         <div class="bar">
             {fabric_buttons(explorer)}
-            {search(explorer)}
             <div class="colourings" role="group" aria-label="Colour by">
                 <span aria-hidden="true">"Colour by"</span>
                 {Vec::from(colouring_buttons)}

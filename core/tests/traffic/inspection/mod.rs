@@ -1,132 +1,16 @@
 //! What the Topology view reads from a drawn fabric, against hand arithmetic.
 
+mod drawn;
+
 use closplan_core::design::Failure;
-use closplan_core::flow::replay_links;
-use closplan_core::pipeline::Analysis;
 use closplan_core::pipeline::measure::CageUse;
-use closplan_core::pipeline::wire::DeviceId;
-use closplan_core::presentation::canvas::Point;
 use closplan_core::presentation::inspection::{
-    BoxKey, DefaultLoad, Details, DrawnFabric, FabricPicture, LineKey, LineState, Reach, Selected,
-    ShortestPaths, ZoneKind, describe_selection, find_devices, line_loads, played_scenario,
-    shortest_paths,
+    BoxKey, DefaultLoad, Details, FabricPicture, LineKey, LineState, Reach, Selected, ZoneKind,
+    find_devices, played_scenario,
 };
-use closplan_core::presentation::topology::{DrawingOptions, FabricTopology, TopologyDrawing};
 
+use self::drawn::Drawn;
 use super::*;
-
-/// A design's only fabric, drawn.
-struct Drawn {
-    project: Project,
-    analysis: Analysis,
-    drawing: TopologyDrawing,
-}
-
-impl Drawn {
-    /// Draws a design with a box for each device.
-    fn in_full(project: Project) -> Self {
-        let mut drawn = Self::folded(project);
-        let devices = drawn.drawing.boxes.iter().flat_map(|shown| &shown.devices);
-        drawn.drawing = draw(
-            &drawn.project,
-            &drawn.analysis,
-            1e3,
-            devices.copied().collect(),
-        );
-        drawn
-    }
-
-    /// Draws a design with as few boxes as it can have.
-    fn folded(project: Project) -> Self {
-        validate(&project).unwrap();
-        let analysis = analyse(&project);
-        let drawing = draw(&project, &analysis, 1.0, Vec::new());
-
-        Self {
-            project,
-            analysis,
-            drawing,
-        }
-    }
-
-    fn with<'a>(&'a self, failures: &'a [Failure]) -> DrawnFabric<'a> {
-        let design = self.project.design();
-        DrawnFabric::new(
-            design,
-            &self.analysis,
-            design.fabrics[0].id,
-            &self.drawing,
-            failures,
-        )
-    }
-
-    /// Returns a switch of a tier, or with `None` a server.
-    fn key(&self, tier: Option<Tier>, ordinal: u32) -> BoxKey {
-        let mut groups = self.project.design().groups.iter();
-        let group = groups.position(|group| group.tier() == tier).unwrap();
-
-        BoxKey {
-            device: DeviceId::new(group, ordinal),
-            is_host: tier.is_none(),
-        }
-    }
-
-    fn server(&self, ordinal: u32) -> BoxKey {
-        self.key(None, ordinal)
-    }
-
-    fn leaf(&self, ordinal: u32) -> BoxKey {
-        self.key(Some(Tier::Leaf), ordinal)
-    }
-
-    fn spine(&self, ordinal: u32) -> BoxKey {
-        self.key(Some(Tier::Spine), ordinal)
-    }
-
-    fn paths(&self, from: BoxKey, to: BoxKey, failures: &[Failure]) -> ShortestPaths {
-        shortest_paths(&self.with(failures), from.device, to.device)
-    }
-
-    fn details(&self, selected: Selected, failures: &[Failure]) -> Details {
-        describe_selection(&self.with(failures), selected).unwrap()
-    }
-
-    fn failure_of(&self, key: BoxKey) -> Failure {
-        self.details(Selected::Box(key), &[]).failure.unwrap()
-    }
-
-    /// Returns the index of the line between two boxes.
-    fn line(&self, lower: BoxKey, upper: BoxKey) -> usize {
-        let ends = [lower, upper].map(|key| key.find(&self.drawing).unwrap());
-        let mut lines = self.drawing.lines.iter();
-        lines
-            .position(|line| [line.lower, line.upper] == ends)
-            .unwrap()
-    }
-
-    /// Runs a scenario, and returns each line's load at each moment.
-    fn loads(&self, scenario: Value) -> Vec<Vec<u8>> {
-        let scenario = read_json("scenario", &scenario.to_string()).unwrap();
-        let links = replay_links(&self.project, &self.analysis, &scenario, &mut |_| {}).unwrap();
-
-        let moments = line_loads(&links, &self.drawing).into_iter();
-        moments.map(|moment| moment.percents).collect()
-    }
-}
-
-fn draw(
-    project: &Project,
-    analysis: &Analysis,
-    width: f64,
-    revealed: Vec<DeviceId>,
-) -> TopologyDrawing {
-    let design = project.design();
-    FabricTopology::new(design, &analysis.map, design.fabrics[0].id).draw(&DrawingOptions {
-        size: Point::new(width, 600.0),
-        opened: Vec::new(),
-        revealed,
-    })
-}
 
 /// 64 servers of 8 GPUs make two units of 8 leaves, and each leaf has 4 links to each of 8 spines.
 fn on_rails() -> Project {
