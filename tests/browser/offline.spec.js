@@ -33,12 +33,15 @@ async function visit(page, address) {
   return planner;
 }
 
-/** Uses each worker: planning, the simulation and the spreadsheets. */
+/** Uses each worker: planning, the simulation, a study and the spreadsheets. */
 async function work(planner, servers) {
   await planner.setServers(servers);
   await planner.button("Traffic").click();
   await planner.settled();
   await expect(planner.page.locator("main canvas").first()).toBeVisible();
+  await planner.button("What-if").click();
+  await planner.button("What is the worst failure?").click();
+  await expect(planner.page.getByRole("region", { name: "Single failures" }).getByRole("row").nth(1)).toBeVisible();
   expect((await planner.exported("Workbook")).text).toMatch(/^PK/);
   await planner.button("Design").click();
   await expect(planner.page.getByRole("alert")).toHaveCount(0);
