@@ -67,15 +67,27 @@ impl<T: Send + Sync> LongJob<T> {
         job
     }
 
-    /// Runs a job on a project, unless that same run is already under way or finished.
+    /// Runs a job on a project, unless that same run is already under way or has given its answer.
     pub fn run(self, project: Project, job: WorkerJob) {
         let project = Arc::new(project);
         let request = Some(JobRequest { project, job });
 
         let is_new = self.request.get_value() != request;
-        if is_new || self.status.get_untracked() == JobStatus::Cancelled {
+        if is_new || self.was_cut_short() {
             self.request.set_value(request);
             self.restart();
+        }
+    }
+
+    /// Whether the last run was cancelled, or lost its worker. Another try may then succeed.
+    fn was_cut_short(self) -> bool {
+        match self.status.get_untracked() {
+            JobStatus::Running(_) => false,
+            JobStatus::Cancelled => true,
+            JobStatus::Done => {
+                let last = self.last.read_untracked();
+                matches!(&*last, Some(Err(error)) if error.code == ErrorCode::System)
+            }
         }
     }
 

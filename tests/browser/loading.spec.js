@@ -71,3 +71,20 @@ test("an export whose code fails to load says so, and works on the next try", as
   const workbook = await planner.exported("Workbook");
   expect(workbook.text).toMatch(/^PK/);
 });
+
+test("What-if opens without the second program, and a study that fails to load works on the next visit", async ({ page }) => {
+  await page.route("**/files_bg.wasm", (route) => route.abort());
+  const planner = await new Planner(page).open();
+  const refusal = page.locator(".cannot-run");
+
+  await planner.button("What-if").click();
+  await planner.settled();
+  await expect(refusal).toHaveCount(0);
+  await planner.button("What is the worst failure?").click();
+  await expect(refusal).toContainText("connection");
+
+  await page.unrouteAll();
+  await planner.button("Design").click();
+  await planner.button("What-if").click();
+  await expect(page.getByRole("region", { name: "Single failures" }).getByRole("row").nth(1)).toBeVisible();
+});
