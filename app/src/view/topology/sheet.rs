@@ -120,7 +120,7 @@ fn captions(drawing: &TopologyDrawing) -> Vec<AnyView> {
 fn paths(strokes: Memo<Vec<Stroke>>) -> AnyView {
     let path = |stroke: Stroke| {
         let style = format!("--vigour: {:.2}", stroke.strength);
-        view! { <path d=stroke.path data-ink=stroke.ink.name() style=style /> }.into_any()
+        view! { <path d=stroke.path data-ink=stroke.ink.name() prop:style=style /> }.into_any()
     };
 
     (move || {
