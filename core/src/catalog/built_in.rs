@@ -1,5 +1,6 @@
 //! The built-in catalog: the JSON files of `core/catalog/`, compiled in and parsed on first use.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
 use serde::de::DeserializeOwned;
@@ -7,12 +8,24 @@ use serde::de::DeserializeOwned;
 use super::price_classes::PriceClasses;
 use super::storage::StorageMethodsFile;
 use super::{
-    Fibre, GpuChip, JobConstantGroup, LosslessDefaults, Medium, Model, ModelPreset, Nic,
-    PortNamingScheme, RackParts, SourceDocument, SwitchFamily, WorkloadPreset,
+    Fibre, GpuChip, JobConstant, JobConstantGroup, LosslessDefaults, Medium, Model, ModelPreset,
+    Nic, PortNamingScheme, RackParts, SourceDocument, SwitchFamily, WorkloadPreset,
 };
 
 /// The built-in entries.
 pub(super) static BUILT_IN: LazyLock<BuiltInCatalog> = LazyLock::new(BuiltInCatalog::parse);
+
+/// The constants of the job model. Each sizing of storage looks them up hundreds of times.
+pub(super) static JOB_CONSTANTS_BY_ID: LazyLock<BTreeMap<&str, &JobConstant>> =
+    LazyLock::new(|| {
+        let mut by_id = BTreeMap::new();
+        for group in &BUILT_IN.job_constants {
+            for constant in &group.constants {
+                by_id.insert(constant.id.as_str(), constant);
+            }
+        }
+        by_id
+    });
 
 /// The contents of every catalog file.
 pub(super) struct BuiltInCatalog {

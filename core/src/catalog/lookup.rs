@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::built_in::BUILT_IN;
+use super::built_in::{BUILT_IN, JOB_CONSTANTS_BY_ID};
 use super::generic_models::generic_model;
 use super::media::any_medium_connects;
 use super::snapshot::{MEDIA_CHECKSUM, find_by_id, overlay_snapshot, used_entries};
@@ -110,10 +110,7 @@ impl<'a> Catalog<'a> {
 
     /// Looks up a constant of the job model by its id.
     pub fn job_constant(self, id: &str) -> Option<&'static JobConstant> {
-        self.job_constants()
-            .iter()
-            .flat_map(|group| &group.constants)
-            .find(|constant| constant.id == id)
+        JOB_CONSTANTS_BY_ID.get(id).copied()
     }
 
     /// Returns every NIC.

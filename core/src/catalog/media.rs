@@ -118,7 +118,7 @@ impl Medium {
 
 /// Whether some of `media` can join two cages that are in different racks.
 pub fn any_medium_connects<'a>(
-    media: impl Iterator<Item = &'a Arc<Medium>> + Clone,
+    media: impl Iterator<Item = &'a Arc<Medium>>,
     technology: Technology,
     near: CageConfig,
     far: CageConfig,
@@ -134,25 +134,26 @@ pub fn any_medium_connects<'a>(
         return true;
     }
 
-    let mut usable_media = media.filter(|medium| {
+    let usable_media = media.filter(|medium| {
         medium.reach_metres.value >= MIN_INTER_RACK_REACH
             && medium.technologies.contains(&technology)
     });
 
-    // Two transceivers connect if their signals are equal, since there is a fibre for any such
-    // pair.
-    for near_signal in usable_media
-        .clone()
-        .filter_map(|medium| medium.optical_signal(near))
-    {
-        if usable_media
-            .clone()
-            .any(|medium| medium.optical_signal(far) == Some(near_signal))
-        {
+    let mut near_signals = Vec::new();
+    let mut far_signals = Vec::new();
+    for medium in usable_media {
+        // A cable may have its head at either end.
+        if medium.cable_connects(near, far) || medium.cable_connects(far, near) {
             return true;
         }
+
+        near_signals.extend(medium.optical_signal(near));
+        far_signals.extend(medium.optical_signal(far));
     }
 
-    // Failing that, a cable may have its head at either end.
-    usable_media.any(|medium| medium.cable_connects(near, far) || medium.cable_connects(far, near))
+    // Two transceivers connect if their signals are equal, since there is a fibre for any such
+    // pair.
+    near_signals
+        .iter()
+        .any(|signal| far_signals.contains(signal))
 }

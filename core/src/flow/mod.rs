@@ -50,6 +50,7 @@ mod seed_run;
 mod simulation;
 pub mod solver;
 mod spray_unfairness;
+mod sprayed_routes;
 mod storage_limits;
 mod storage_path_capacity;
 mod switch_graph;

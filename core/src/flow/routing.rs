@@ -10,6 +10,7 @@ use std::rc::Rc;
 use super::network::FlowNetwork;
 use super::resource::unit_use;
 use super::solver::ResourceUse;
+use super::sprayed_routes::SprayedRoutes;
 use super::switch_graph::{SwitchEdge, SwitchGraph};
 use crate::base::random::{hash_words, random_index};
 use crate::catalog::Routing;
@@ -41,6 +42,7 @@ pub(super) struct Router<'a> {
     placed_bytes: Vec<f64>,
     /// Each switch's part in the spray that is under way. All are at their default between sprays.
     spray_states: Vec<SprayState>,
+    sprayed_routes: SprayedRoutes,
     /// Whether a hash has decided anything, so that another seed could give a different result.
     pub has_hashed: bool,
     /// The cost of routing this run so far, in the solver's unit of work.
@@ -97,6 +99,7 @@ impl<'a> Router<'a> {
             distances_by_neighbours: BTreeMap::new(),
             placed_bytes: vec![0.0; network.resources.len()],
             spray_states: vec![SprayState::default(); switch_count],
+            sprayed_routes: SprayedRoutes::default(),
             has_hashed: false,
             work: 0,
         }
@@ -117,13 +120,7 @@ impl<'a> Router<'a> {
 
         let routing = self.network.switches.get(from).routing;
         if routing.reorders_packets() {
-            let source = SpraySource {
-                switch: from,
-                amounts: [1.0, 0.0],
-            };
-            self.spray(&[source], to, |resource, [weight, _]| {
-                uses.push(ResourceUse { resource, weight });
-            });
+            self.route_on_all_paths(from, to, uses);
         } else {
             self.route_on_one_path(from, to, header, uses);
         }
@@ -201,6 +198,31 @@ impl<'a> Router<'a> {
         // The destination passes nothing on, so its state is the only one not yet reset.
         self.spray_states[to as usize] = SprayState::default();
         max_choices
+    }
+
+    /// Sprays a whole flow. All flows between two switches divide alike, so the route is kept.
+    fn route_on_all_paths(&mut self, from: u32, to: u32, uses: &mut Vec<ResourceUse>) {
+        if let Some(route) = self.sprayed_routes.get(from, to) {
+            uses.extend_from_slice(&route.uses);
+            self.work += route.work;
+            return;
+        }
+
+        // Only the first flow pays for the distance table, so that is no part of the route's work.
+        self.distances_to(to);
+        let work_before = self.work;
+        let first_new = uses.len();
+
+        let source = SpraySource {
+            switch: from,
+            amounts: [1.0, 0.0],
+        };
+        self.spray(&[source], to, |resource, [weight, _]| {
+            uses.push(ResourceUse { resource, weight });
+        });
+
+        let work = self.work - work_before;
+        self.sprayed_routes.keep(from, to, &uses[first_new..], work);
     }
 
     /// Walks from switch to switch, and lets each pick one next hop for the whole flow.

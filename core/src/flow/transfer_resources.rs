@@ -141,6 +141,10 @@ fn add_port_route(
     uses.extend(from.sending.resource_uses());
     uses.extend(to.receiving.resource_uses());
 
+    if from.leaf == to.leaf && route.via.is_none() {
+        return;
+    }
+
     // Like a switch's hash of the packet header, this depends on both ends of the flow.
     let entropy = hash_words(&[
         header.entropy,

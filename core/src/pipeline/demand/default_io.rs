@@ -1,11 +1,20 @@
 //! The rates and headroom that storage is sized for until the customer gives their own.
 
+use std::sync::LazyLock;
+
 use super::presets::with_preset;
 use crate::base::units::{ByteRate, format_percent};
 use crate::catalog::{Catalog, WorkloadPreset};
 use crate::design::{Workload, WorkloadPurpose};
 
+// Every sizing of storage asks for these, and applying a preset is slow.
+static FOR_TRAINING: LazyLock<DefaultIo> =
+    LazyLock::new(|| DefaultIo::from_guideline(WorkloadPurpose::Training));
+static FOR_SERVICE: LazyLock<DefaultIo> =
+    LazyLock::new(|| DefaultIo::from_guideline(WorkloadPurpose::Inference));
+
 /// The rates for each GPU that a workload of one purpose gets by default.
+#[derive(Clone, Copy)]
 pub(crate) struct DefaultIo {
     /// The published guideline that the rates come from.
     guideline: &'static WorkloadPreset,
@@ -15,10 +24,18 @@ pub(crate) struct DefaultIo {
 }
 
 impl DefaultIo {
-    /// Looks up the default rates for a purpose.
+    /// Returns the default rates for a purpose.
+    pub fn for_purpose(purpose: WorkloadPurpose) -> Self {
+        match purpose {
+            WorkloadPurpose::Training => *FOR_TRAINING,
+            WorkloadPurpose::Inference => *FOR_SERVICE,
+        }
+    }
+
+    /// Reads the rates from the catalog's guideline for a purpose.
     ///
     /// A guideline's rates for a single server are left out, as they presume its own servers.
-    pub fn for_purpose(purpose: WorkloadPurpose) -> Self {
+    fn from_guideline(purpose: WorkloadPurpose) -> Self {
         let catalog = Catalog::default();
         let defaults = catalog.storage_defaults();
         let id = match purpose {

@@ -98,6 +98,11 @@ impl FreePorts {
 
     /// Returns whether there are enough logical ports, and enough cages in every bank, for a load.
     pub fn can_hold(&self, load: &SwitchPortLoad) -> bool {
+        // Sizing asks this for every link, and most switches have links in one mode only.
+        if let [LinksInMode { port, link_count }] = load.entries[..] {
+            return link_count <= self.max_links(port);
+        }
+
         let mut banks = load.entries.iter().map(|entry| entry.port.bank);
         load.link_count() <= self.logical_ports
             && banks.all(|bank| load.cages_in_bank(bank) <= self.cages_by_bank[bank])

@@ -81,6 +81,11 @@ impl HostGroup {
         self.links.iter().any(|link| link.rail.is_some())
     }
 
+    /// Returns the number of links of all the hosts.
+    fn link_count(&self) -> usize {
+        self.host_count as usize * self.links.len()
+    }
+
     /// Returns the link at a position among all of the group's links, counted host by host.
     fn link_at(&self, position: usize) -> HostLeafLink {
         self.links[position % self.links.len()]
@@ -210,14 +215,23 @@ impl LeafAssigner<'_> {
 
         for hosts in host_groups {
             let batch_size = self.filling_batch_size(hosts);
+
+            // The first link of the last set, once this group has opened a set of its own.
+            let mut set_start = None;
             let leaves = assign_batches(hosts, batch_size, |size, leaf_by_link| {
                 let last = sets.len() - 1;
                 if self.try_assign(&mut sets[last], last, hosts, size, leaf_by_link) {
                     return true;
                 }
 
+                if let Some(start) = set_start {
+                    self.repeat_full_set(&mut sets, hosts, start, leaf_by_link);
+                }
+                set_start = Some(leaf_by_link.len());
+
+                let next = sets.len();
                 sets.push(self.empty_set());
-                self.try_assign(&mut sets[last + 1], last + 1, hosts, size, leaf_by_link)
+                self.try_assign(&mut sets[next], next, hosts, size, leaf_by_link)
             });
             leaves_by_host_group.push(leaves);
         }
@@ -225,6 +239,33 @@ impl LeafAssigner<'_> {
         LeafAssignments {
             sets,
             leaves_by_host_group,
+        }
+    }
+
+    /// Copies the last set, which a group's links from `start` on have filled, until no more than
+    /// one set of links is left. That is much quicker than assigning them one by one.
+    fn repeat_full_set(
+        self,
+        sets: &mut Vec<LeafSet>,
+        hosts: &HostGroup,
+        start: usize,
+        leaf_by_link: &mut Vec<Option<u32>>,
+    ) {
+        // The next set fills alike only if it starts at the same link of a host.
+        let links_per_set = leaf_by_link.len() - start;
+        if !links_per_set.is_multiple_of(hosts.links.len()) {
+            return;
+        }
+
+        let leaves_per_set = self.leaves_per_set();
+        while leaf_by_link.len() + links_per_set < hosts.link_count() {
+            sets.extend_from_within(sets.len() - 1..);
+
+            let copy_start = leaf_by_link.len();
+            leaf_by_link.extend_from_within(copy_start - links_per_set..);
+            for leaf in leaf_by_link[copy_start..].iter_mut().flatten() {
+                *leaf += leaves_per_set;
+            }
         }
     }
 
@@ -384,7 +425,7 @@ fn assign_batches(
     batch_size: Option<usize>,
     mut assign_batch: impl FnMut(usize, &mut Vec<Option<u32>>) -> bool,
 ) -> Vec<Option<u32>> {
-    let link_count = hosts.host_count as usize * hosts.links.len();
+    let link_count = hosts.link_count();
     let mut leaf_by_link = Vec::with_capacity(link_count);
     if let Some(batch_size) = batch_size {
         while leaf_by_link.len() < link_count && assign_batch(batch_size, &mut leaf_by_link) {}
