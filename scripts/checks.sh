@@ -24,7 +24,8 @@ run_all_checks() {
 
   check_style
   # Each side has stretches that use only one core. They build in different
-  # folders, so neither waits for Cargo's lock.
+  # folders, so neither waits for Cargo's lock. The native side gives way, with
+  # `nice`, because its tests can use every core at the end and the other side can't.
   side_by_side check_native check_webassembly
   # The browser tests run alone, since they have time limits. They always get
   # the site just built, whatever the caller has set.
@@ -46,20 +47,28 @@ check_native() {
   # The WebAssembly side keeps the other CPU busy, and one unit is less work than several.
   local one_unit=(--config profile.dev.package.closplan-core.codegen-units=1)
 
-  step "Clippy, native" cargo clippy --locked "${packages[@]}" --all-targets \
-    --features closplan-fuzz/guided -- -D warnings
-  step "Native test build" cargo test --locked "${packages[@]}" "${one_unit[@]}" --no-run
-  step "Native tests" cargo test --locked "${packages[@]}" "${one_unit[@]}"
+  step "Clippy, native" lint nice cargo build --locked "${packages[@]}" --all-targets \
+    --features closplan-fuzz/guided
+
+  local -x RUSTC_WORKSPACE_WRAPPER=$ROOT/scripts/rustc-for-tests.sh
+  step "Native test build" nice cargo test --locked "${packages[@]}" "${one_unit[@]}" --no-run
+  step "Native tests" nice cargo test --locked "${packages[@]}" "${one_unit[@]}"
 }
 
 check_webassembly() {
-  # With the release build's profile and packages, these steps reuse its macros,
+  # With the release build's profile and packages, these steps share its dependencies,
   # and the parity test runs the very core that the site ships.
   local like_the_site=(--release --target "$WASM_TARGET" -p closplan-app -p closplan-core)
 
-  step "Clippy, WebAssembly" cargo clippy --locked "${like_the_site[@]}" --bins --test parity -- -D warnings
+  step "Clippy, WebAssembly" lint cargo build --locked "${like_the_site[@]}" --bins --test parity
   step "Release build" build_site
   step "Parity test, WebAssembly" cargo test --locked "${like_the_site[@]}" --test parity
+}
+
+# lint COMMAND...
+# Runs a Cargo build that compiles the dependencies, and gives the workspace's own crates to Clippy.
+lint() {
+  RUSTC_WORKSPACE_WRAPPER=$ROOT/scripts/clippy-for-build.sh "$@"
 }
 
 run_browser_tests() {

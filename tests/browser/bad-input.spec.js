@@ -1,3 +1,5 @@
+import { writeFile } from "node:fs/promises";
+
 import { COMPUTE_SPINE, RAIL_LEAF, SERVER_LEAF, expect, test } from "./support/planner.js";
 
 test("a bad count gets a message, and the design stays as it was", async ({ planner }) => {
@@ -45,14 +47,18 @@ test("a cut-off link says so, and leaves the open design alone", async ({ planne
   await expect(planner.figure("gpus")).toHaveText("256");
 });
 
-test("a file that is no design is refused with its cause", async ({ planner }) => {
+test("a file that is no design is refused with its cause", async ({ planner }, testInfo) => {
   await planner.openFile('{"format": "closplan", "version": 1, "name": "A", "opti');
   await expect(planner.dialog.getByRole("alert")).toContainText("is cut off");
   await planner.openFile('{"format": "closplan", "version": 99}');
   await expect(planner.dialog.getByRole("alert")).toContainText("newer Closplan");
   await planner.openFile("[".repeat(1_000_000));
   await expect(planner.dialog.getByRole("alert")).toContainText("nested more than 32 deep");
-  await planner.openFile(" ".repeat(33 << 20));
+
+  // Playwright takes many seconds to hand over a buffer of this size, and none to name a file.
+  const largeFile = testInfo.outputPath("large.json");
+  await writeFile(largeFile, " ".repeat(33 << 20));
+  await planner.dialog.getByLabel("Design file").setInputFiles(largeFile);
   await expect(planner.dialog.getByRole("alert")).toContainText("larger than 32 MiB");
   await expect(planner.figure("gpus")).toHaveText("512");
 });
