@@ -1,6 +1,7 @@
 //! Keyboard shortcuts.
 
 use closplan_core::presentation::canvas::Point;
+use closplan_core::presentation::inspection::Selected;
 use closplan_editor::selection::Selection;
 use leptos::ev::{self, KeyboardEvent};
 use leptos::prelude::*;
@@ -112,12 +113,21 @@ impl AppState {
             _ if is_in_field => return false,
             // Only Escape stops presenting, so that a second P cannot bring the prices back.
             "p" if !press.has_command && !self.is_presenting.get() => self.set_presenting(true),
+            "escape" if self.has_selection_in_topology() => {
+                self.results.topology.exploration.write().selected = Selected::Nothing;
+            }
             "escape" if self.stops_presenting(press) => self.set_presenting(false),
             "?" if !press.has_command => self.open_dialog(Dialog::Help),
             _ if self.tab.get() == Tab::Design => return self.handle_design_key(press),
             _ => return false,
         }
         true
+    }
+
+    /// Whether the Topology view is shown, with something selected in it.
+    fn has_selection_in_topology(self) -> bool {
+        let exploration = self.results.topology.exploration.read();
+        self.tab.get() == Tab::Topology && exploration.selected != Selected::Nothing
     }
 
     /// Whether a press of Escape stops presenting. It does so only if it has nothing else to close,

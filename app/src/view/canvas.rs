@@ -10,7 +10,7 @@ use super::canvas_items::{
 };
 use super::card::card;
 use super::offer_menu::offer_menu;
-use super::widgets::{button, keyed, translate};
+use super::widgets::{button, edit_button, keyed, translate};
 use crate::browser;
 use crate::state::{AppState, Dialog, ViewportMode};
 
@@ -151,7 +151,7 @@ fn empty_canvas_hint(state: AppState) -> AnyView {
         <div class="empty" on:pointerdown=|event| event.stop_propagation()>
             <h2>"Drag servers here, then switches"</h2>
             <p>"Closplan suggests the wiring and works out the switch counts."</p>
-            {button("Or start from three questions", move || state.open_dialog(Dialog::New))}
+            {edit_button("Or start from three questions", move || state.open_dialog(Dialog::New))}
         </div>
     }
     .into_any()
@@ -189,7 +189,7 @@ fn tools(state: AppState) -> AnyView {
                 "−"
             </button>
             {button("Fit", move || state.viewport_mode.set(ViewportMode::Fit))}
-            {button("Tidy", move || state.tidy())}
+            {edit_button("Tidy", move || state.tidy())}
             <button
                 type="button"
                 title="Hide the side panels"

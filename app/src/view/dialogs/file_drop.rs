@@ -67,6 +67,10 @@ fn first_file(event: &DragEvent) -> Option<File> {
 
 /// Opens a dropped design, or leaves any other file for a dialog to read.
 fn take_file(state: AppState, file: File) {
+    if state.refuses_edits() {
+        return;
+    }
+
     // Another dialog may hold work that opening a design would throw away.
     if !matches!(state.dialog.get(), None | Some(Dialog::Open)) {
         return;
