@@ -173,11 +173,11 @@ pub fn sweep_sentence(curve: &SweepCurve, metric_key: &str) -> Option<String> {
 
     let unit = sweep_unit(curve.variable);
     Some(format!(
-        "{} from {} to {}. {}: {course}.",
-        curve.variable.title(),
+        "{}: {course}, with {} from {} to {}.",
+        first.label,
+        within_sentence(curve.variable.title()),
         unit.format(start),
         unit.format(end),
-        first.label,
     ))
 }
 
@@ -224,6 +224,14 @@ fn describe_cost(quote: &Quote) -> String {
     }
     let unpriced = format_count(unpriced_count, "part that has", "parts that have");
     format!("The design costs {cost} {basis}, without {unpriced} no price.")
+}
+
+/// Puts a title in lower case, unless it has an abbreviation such as `GPUs`.
+fn within_sentence(title: &str) -> String {
+    if title.chars().skip(1).any(char::is_uppercase) {
+        return title.to_owned();
+    }
+    title.to_lowercase()
 }
 
 /// Adds to a total's label that it is incomplete or estimated, if it is.

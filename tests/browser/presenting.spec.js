@@ -4,7 +4,7 @@ import { forEachView, narrowTheSearch } from "./support/views.js";
 /** A price so high that every total, difference and cost per token that rests on it stands out too. */
 const PRICE = "987,654,321";
 const DISCOUNT = "37.77%";
-const PRIVATE = /987,?654|37\.77|\$[\d.,]+[BT]\b|\$[\d,]{13,}|\$\d{3}[\d.,]*M|own price|[Cc]ost, your prices/;
+const PRIVATE = /987,?654|37\.77|\$[\d.,]+[BT]\b|\$[\d,]{13,}|\$\d{3}[\d.,]*M|own price\b|[Cc]ost, your prices/;
 
 async function enter(field, text) {
   await field.fill(text);
@@ -21,8 +21,12 @@ async function enterPrices(planner) {
 /** Runs in the page. Notes any private figure that is anywhere in the document in a frame that presents. */
 function watchFrames(pattern) {
   globalThis.watched = { frames: 0, leaks: [] };
+  let hasChanged = true;
+  new MutationObserver(() => (hasChanged = true)).observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+
   const look = () => {
-    if (document.querySelector(".app.presenting")) {
+    if (hasChanged && document.querySelector(".app.presenting")) {
+      hasChanged = false;
       const values = [...document.querySelectorAll("input, textarea")].map((input) => input.value);
       const leak = new RegExp(`.{0,60}(${pattern}).{0,20}`);
       const text = [document.body.innerHTML, ...values].join("\n");

@@ -20,7 +20,7 @@ pub fn overview(state: AppState) -> AnyView {
     let heading = || {
         Some(Heading {
             title: "Overview".to_owned(),
-            subtitle: "Select a card, a line or a fabric to edit it.".to_owned(),
+            subtitle: "Select a card, a line or a fabric for its details.".to_owned(),
         })
     };
 
