@@ -153,8 +153,16 @@ impl WorkerResults {
     /// Forgets the results that were stored at the prices of their time. All others are derived
     /// from the prices on screen, or use none.
     pub fn forget_priced_results(self) {
-        self.what_if_study.forget();
         self.previous_headlines.set(Vec::new());
+
+        // A study of failures has no prices, and goes on. Until it answers, its last result may
+        // still be that of another question.
+        let study = self.what_if_study;
+        if study.project().is_some_and(|input| input.prices.is_some()) {
+            study.forget();
+        } else if !study.is_current.get_untracked() {
+            study.last.set(None);
+        }
     }
 
     /// Asks the planning worker for detail from its port map, such as a page of cables.

@@ -91,7 +91,7 @@ fn run_on_change(state: AppState, question: Memo<WhatIfQuestion>, scope: Compari
     });
 
     Effect::new(move || {
-        // Starting or stopping presenting drops the answer, even if no price changes.
+        // Starting or stopping presenting drops a priced answer, even if no price changes.
         state.is_presenting.track();
 
         let (project, question) = input.get();
