@@ -44,6 +44,14 @@ test("a shared link opens on its summary and drawing, and every view scrolls as 
   };
   await forEachView(planner, look, { skip: /buy|setting/ });
 
+  // The last view is Cables, whose table is too long to be part of the page.
+  const firstCable = page.getByRole("rowheader", { name: "C000001" });
+  await expect(firstCable).toBeVisible();
+  await planner.button("Next cables").tap();
+  await expect(firstCable).toHaveCount(0);
+  await planner.button("Previous cables").tap();
+  await expect(firstCable).toBeVisible();
+
   // Each of these would edit the design, or move the time, if it took the swipe for itself.
   const targets = [
     ["Design", planner.card("GPU servers")],

@@ -46,7 +46,7 @@ pub fn cables(state: AppState) -> AnyView {
 
     view! {
         <div class="listing cables" aria-busy=is_updating>
-            <header>
+            <header class="panel lead">
                 <div class="cable-answer" role="status">{move || totals.get().map(answer)}</div>
                 <div class="buttons">
                     <button type="button" disabled=move || link_count.get() == 0 on:click=download>

@@ -96,8 +96,34 @@ pub fn scrolling_table(
                 </table>
             </div>
         </div>
+        <div class="pager" hidden=move || link_count.get() == 0>
+            {page_button("Previous cables", "PageUp", scroller, link_count)}
+            {page_button("Next cables", "PageDown", scroller, link_count)}
+        </div>
     }
     .into_any()
+}
+
+/// Draws a button that moves the table as `key` does. On a phone it takes the place of a swipe,
+/// which scrolls the page.
+fn page_button(
+    label: &'static str,
+    key: &'static str,
+    scroller: NodeRef<Div>,
+    link_count: Memo<u32>,
+) -> AnyView {
+    let turn_page = move |_| {
+        let Some(scroller) = scroller.get_untracked() else {
+            return;
+        };
+
+        let ScrollWindow { top, height } = ScrollWindow::of(&scroller);
+        if let Some(new_top) = scroll_offset_after_key(link_count.get(), top, height, key) {
+            scroller.set_scroll_top(new_top.round() as i32);
+        }
+    };
+
+    view! { <button type="button" data-repeats on:click=turn_page>{label}</button> }.into_any()
 }
 
 /// Returns a signal of the part of the table that is in view, which follows the scroller's size.
