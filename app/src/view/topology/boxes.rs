@@ -21,6 +21,7 @@ const MIN_WIDTH_FOR_WORDS: f64 = 44.0;
 
 /// The space inside a box's edge when it is seen from close up.
 const CLOSE_UP_INSET: f64 = 3.0;
+const FACEPLATE_HEIGHT: f64 = 10.0;
 /// The largest size of a device's name from close up, before the zoom.
 const CLOSE_UP_FONT_SIZE: f64 = 5.0;
 /// The mean width of a letter of that name, as a share of its size.
@@ -245,7 +246,11 @@ fn close_up(explorer: Explorer, index: usize) -> Option<Vec<AnyView>> {
     let name_at = Point::new(inside.centre().x, baseline);
 
     let below_name = Point::new(inside.origin.x, baseline + CLOSE_UP_INSET);
-    let face_area = Rect::between(below_name, inside.bottom_right());
+    let mut face_area = Rect::between(below_name, inside.bottom_right());
+    if device_face.gpus.is_none() {
+        let spare_height = Point::new(0.0, (FACEPLATE_HEIGHT - face_area.size.y) / 2.0);
+        face_area = face_area.grown(spare_height, spare_height);
+    }
     let project = explorer.state.project.read_untracked();
 
     Some(vec![

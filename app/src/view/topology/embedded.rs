@@ -7,6 +7,7 @@ use leptos::prelude::*;
 
 use super::explorer::{Explorer, Purpose};
 use super::footer::footer;
+use super::keys::handle_escape;
 use super::stage::stage;
 use super::toolbar::fabric_buttons;
 use crate::state::AppState;
@@ -88,7 +89,12 @@ fn panel(explorer: Explorer) -> AnyView {
     let has_no_fabric = move || explorer.fabric.get().is_none();
 
     view! {
-        <div class="topology explorer embedded" data-accent=fabric_accent hidden=has_no_fabric>
+        <div
+            class="topology explorer embedded"
+            data-accent=fabric_accent
+            hidden=has_no_fabric
+            on:keydown=move |event| handle_escape(explorer, &event)
+        >
             <div class="bar">{fabric_buttons(explorer)}</div>
             {stage(explorer)}
             {footer(explorer)}

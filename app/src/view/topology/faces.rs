@@ -51,6 +51,13 @@ pub fn face(design: &Design, face: &DeviceFace, area: Rect) -> AnyView {
     let own_size = face_size(face);
     let view_box = format!("0 0 {} {}", own_size.x, own_size.y);
 
+    // A faceplate has no text, so it may be stretched. That keeps its ports in sight in a narrow box.
+    let aspect = if face.gpus.is_some() {
+        "xMidYMid"
+    } else {
+        "none"
+    };
+
     let shapes = match &face.gpus {
         Some(gpus) => server(design, gpus, &face.ports),
         None => {
@@ -64,7 +71,15 @@ pub fn face(design: &Design, face: &DeviceFace, area: Rect) -> AnyView {
     };
 
     view! {
-        <svg class="device-face" x=origin.x y=origin.y width=size.x height=size.y viewBox=view_box>
+        <svg
+            class="device-face"
+            x=origin.x
+            y=origin.y
+            width=size.x
+            height=size.y
+            viewBox=view_box
+            preserveAspectRatio=aspect
+        >
             {shapes}
         </svg>
     }

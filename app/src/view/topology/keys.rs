@@ -29,8 +29,6 @@ pub fn handle_key(explorer: Explorer, event: &KeyboardEvent) {
         _ => explorer.look(|camera| camera.panned(direction.vector() * -PAN_STEP)),
     };
 
-    let has_selection = explorer.details.read().is_some() || explorer.open_pin.read().is_some();
-
     match (event.key().to_lowercase().as_str(), focused_box) {
         ("arrowleft", _) => arrow(Direction::Left),
         ("arrowright", _) => arrow(Direction::Right),
@@ -42,7 +40,6 @@ pub fn handle_key(explorer: Explorer, event: &KeyboardEvent) {
         ("l", Some(index)) if explorer.purpose != Purpose::Fail => {
             explorer.explore(&|exploration, drawing| exploration.select_next_line(drawing, index));
         }
-        ("escape", _) if has_selection => explorer.select(Selected::Nothing),
         ("backspace", _) => explorer.explore(&|exploration, _| exploration.fold()),
         ("x", _) if !event.repeat() => explorer.fail_or_repair(),
         ("+" | "=", _) => zoom_on(explorer, focused_box, ZOOM_STEP),
@@ -52,6 +49,16 @@ pub fn handle_key(explorer: Explorer, event: &KeyboardEvent) {
         _ => return,
     }
     event.prevent_default();
+}
+
+/// Clears the selection for Esc, anywhere in the view. With none, the key is left to the page.
+pub fn handle_escape(explorer: Explorer, event: &KeyboardEvent) {
+    let has_selection = explorer.details.read().is_some() || explorer.open_pin.read().is_some();
+
+    if event.key() == "Escape" && has_selection && !event.default_prevented() {
+        explorer.select(Selected::Nothing);
+        event.prevent_default();
+    }
 }
 
 /// Moves the focus to the next box in a direction, if there is one.

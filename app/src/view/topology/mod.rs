@@ -48,9 +48,10 @@ pub fn topology(state: AppState) -> AnyView {
 fn fabric_page(state: AppState) -> AnyView {
     let explorer = Explorer::new(state, Purpose::Explore, state.results.topology.exploration);
     let fabric_accent = move || accent(explorer.read_fabric(|fabric| fabric.role));
+    let on_key = move |event| keys::handle_escape(explorer, &event);
 
     view! {
-        <div class="page topology" data-accent=fabric_accent>
+        <div class="page topology" data-accent=fabric_accent on:keydown=on_key>
             <div class="explorer">
                 {toolbar::toolbar(explorer)}
                 {stage::stage(explorer)}
