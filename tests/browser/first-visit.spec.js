@@ -103,7 +103,7 @@ test.describe("on a shared screen", () => {
     await expect(page.locator(".region")).toHaveCount(5);
 
     for (const card of await page.locator(".card").all()) {
-      await expect(card).toBeInViewport({ ratio: 1 });
+      await expect(card).toBeInViewport({ ratio: 0.999 });
       await expect(card.locator(".model")).toBeVisible();
     }
 

@@ -2,7 +2,7 @@
 
 import { closplan, projectOf, template } from "./support/command.js";
 import { measureDownload } from "./support/download.js";
-import { DESIGNS_AT_THE_LIMITS, watchOpening } from "./support/limits.js";
+import { LINKS_AT_THE_LIMITS, watchOpening } from "./support/limits.js";
 import { Planner, centre, expect, test } from "./support/planner.js";
 import { median, printTable } from "./support/timing.js";
 
@@ -135,10 +135,9 @@ test("edits and frames", async ({ page }) => {
 
 test("links at the limits", async ({ browser }) => {
   const rows = [["Link", "To the first frame", "Longest task, until the figures are shown"]];
-  const designs = { "The H100 template": template("h100-weka"), ...DESIGNS_AT_THE_LIMITS };
+  const links = { "The H100 template": closplan(["link", "-"], template("h100-weka")), ...LINKS_AT_THE_LIMITS };
 
-  for (const [name, design] of Object.entries(designs)) {
-    const link = closplan(["link", "-"], design);
+  for (const [name, link] of Object.entries(links)) {
     const longestTasks = [];
     const firstFrame = await median(async () => {
       const page = await browser.newPage({ serviceWorkers: "block" });

@@ -1,7 +1,9 @@
-// Design files at the stated limits, which are 1,000 groups and 4,000 bundles.
+// Share links at the stated limits, which are 1,000 groups and 4,000 bundles.
 
-/** A design whose groups of one server are dealt out to groups of leaves, each by some bundles. */
-function design({ serverGroups, leafGroups, bundlesEach, fabricCount }) {
+import { crc32, deflateRawSync } from "node:zlib";
+
+/** The link of a design whose groups of one server are dealt out to groups of leaves, each by some bundles. */
+function link({ serverGroups, leafGroups, bundlesEach, fabricCount }) {
   const count = (length) => Array.from({ length }, (_, index) => index);
 
   const fabrics = count(fabricCount).map((index) => ({ id: index + 1, name: `Fabric ${index + 1}`, role: "compute" }));
@@ -22,14 +24,16 @@ function design({ serverGroups, leafGroups, bundlesEach, fabricCount }) {
   }));
 
   const option = { fabrics, groups: [...leaves, ...servers], bundles };
-  return JSON.stringify({ format: "closplan", version: 1, name: "At the limits", options: [option] });
+  const file = JSON.stringify({ format: "closplan", version: 1, name: "At the limits", options: [option] });
+  const packed = deflateRawSync(file);
+  return `#v1.${packed.toString("base64url")}.${crc32(packed).toString(16).padStart(8, "0")}`;
 }
 
-export const DESIGNS_AT_THE_LIMITS = {
-  "4,000 bundles": design({ serverGroups: 50, leafGroups: 80, bundlesEach: 80, fabricCount: 1 }),
-  "980 groups": design({ serverGroups: 960, leafGroups: 20, bundlesEach: 1, fabricCount: 1 }),
-  "980 groups in 490 fabrics": design({ serverGroups: 490, leafGroups: 490, bundlesEach: 1, fabricCount: 490 }),
-  "980 groups and 4,000 bundles": design({ serverGroups: 500, leafGroups: 480, bundlesEach: 8, fabricCount: 1 }),
+export const LINKS_AT_THE_LIMITS = {
+  "4,000 bundles": link({ serverGroups: 50, leafGroups: 80, bundlesEach: 80, fabricCount: 1 }),
+  "980 groups": link({ serverGroups: 960, leafGroups: 20, bundlesEach: 1, fabricCount: 1 }),
+  "980 groups in 490 fabrics": link({ serverGroups: 490, leafGroups: 490, bundlesEach: 1, fabricCount: 490 }),
+  "980 groups and 4,000 bundles": link({ serverGroups: 500, leafGroups: 480, bundlesEach: 8, fabricCount: 1 }),
 };
 
 /** Runs in the page before it loads: notes when the first card is painted, and the longest task until now. */
