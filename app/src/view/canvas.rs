@@ -8,7 +8,7 @@ use leptos::prelude::*;
 use super::canvas_items::{
     bottleneck_badge, crowd_of_lines, dragged_wire, fabric_region, marquee, wire_label, wire_line,
 };
-use super::card::card;
+use super::card::{Faces, card};
 use super::offer_menu::offer_menu;
 use super::widgets::{button, edit_button, keyed, translate};
 use crate::browser;
@@ -16,6 +16,9 @@ use crate::state::{AppState, Dialog, ViewportMode};
 
 /// The distance between the background's dots, as the style sheet has it.
 const DOT_PITCH_PIXELS: f64 = 20.0;
+
+/// A design with more cards than this gets them over several frames, so that none is a long one.
+const CARDS_PER_FRAME: usize = 150;
 
 /// Draws the canvas, with its tools and its wiring menu.
 pub fn canvas(state: AppState) -> AnyView {
@@ -69,8 +72,20 @@ fn sheet(state: AppState) -> AnyView {
         CardDetail::Shape => "shape",
     };
 
+    let limit = growing_card_limit(state);
+    let faces = Memo::new(move |_| Faces::wanted(state));
+
     let regions = keyed(
-        move || state.scene.read().regions.clone(),
+        move || {
+            state
+                .scene
+                .read()
+                .regions
+                .iter()
+                .take(limit.get())
+                .cloned()
+                .collect()
+        },
         |region| region.id,
         move |region| fabric_region(state, region),
     );
@@ -82,9 +97,18 @@ fn sheet(state: AppState) -> AnyView {
     let lines = keyed(wires, |wire| wire.id, move |wire| wire_line(state, wire));
     let labels = keyed(wires, |wire| wire.id, move |wire| wire_label(state, wire));
     let cards = keyed(
-        move || state.scene.read().cards.clone(),
+        move || {
+            state
+                .scene
+                .read()
+                .cards
+                .iter()
+                .take(limit.get())
+                .cloned()
+                .collect()
+        },
         |card| card.id,
-        move |scene_card| card(state, scene_card),
+        move |scene_card| card(state, scene_card, faces),
     );
     let badges = keyed(
         move || state.scene.read().badges.clone(),
@@ -103,6 +127,21 @@ fn sheet(state: AppState) -> AnyView {
         </div>
     }
     .into_any()
+}
+
+/// The most cards, and regions, to draw for now. It grows with each frame until all are drawn.
+fn growing_card_limit(state: AppState) -> RwSignal<usize> {
+    let limit = RwSignal::new(CARDS_PER_FRAME);
+    let card_count = Memo::new(move |_| state.scene.read().cards.len());
+
+    Effect::new(move || {
+        // The limit stays a frame's worth ahead, so that an edit's new cards are drawn at once.
+        let wanted = limit.get().min(card_count.get()) + CARDS_PER_FRAME;
+        if wanted != limit.get() {
+            request_animation_frame(move || limit.set(wanted));
+        }
+    });
+    limit
 }
 
 /// Fits the viewport to the design whenever the [`ViewportMode`] calls for it.
@@ -130,11 +169,8 @@ fn keep_design_in_view(state: AppState) {
 
         // The frame has no width until the canvas has been measured.
         if must_fit && frame_size.x > 0.0 {
-            let viewport = match bounds {
-                Some(bounds) => Viewport::fitting(bounds, frame_size),
-                None => Viewport::default(),
-            };
-            state.viewport.set(viewport);
+            let fitted = state.scene.read_untracked().fitted_to(frame_size);
+            state.viewport.set(fitted.unwrap_or_default());
 
             if mode == ViewportMode::Fit {
                 state.viewport_mode.set(ViewportMode::Follow);

@@ -3,7 +3,7 @@
 use closplan_core::base::units::format_thousands;
 use closplan_core::design::{Design, GroupId};
 use closplan_core::pipeline::measure::CageUse;
-use closplan_core::presentation::canvas::{Card, CardDetail, Point, faceplate_paths};
+use closplan_core::presentation::canvas::{Card, CardDetail, Point, Rect, faceplate_paths};
 use closplan_editor::GestureTarget;
 use closplan_editor::selection::Selection;
 use leptos::ev::{FocusEvent, KeyboardEvent};
@@ -20,11 +20,41 @@ const FACEPLATE_SIZE: Point = Point::new(212.0, 14.0);
 /// With more cards than this, only those in view have their faces drawn.
 const MAX_CARDS_DRAWN_WHOLE: usize = 100;
 
+/// At a larger font size than this, a card has no room for its model's vendor.
+const MAX_FONT_SIZE_FOR_VENDOR: f64 = 13.0;
+
+/// Which cards have their faces drawn. In a large design, most are too small or out of view.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Faces {
+    All,
+    None,
+    Within(Rect),
+}
+
+impl Faces {
+    /// Which faces are worth drawing now.
+    pub fn wanted(state: AppState) -> Self {
+        if state.project.read().design().groups.len() <= MAX_CARDS_DRAWN_WHOLE {
+            return Self::All;
+        }
+        if state.lettering.get().detail == CardDetail::Shape {
+            return Self::None;
+        }
+
+        let frame_size = state.canvas_frame.get().size;
+        Self::Within(state.viewport.get().visible_area(frame_size))
+    }
+}
+
 /// Draws a group's card, which can be selected, dragged, wired and opened.
-pub fn card(state: AppState, card: Memo<Card>) -> AnyView {
+pub fn card(state: AppState, card: Memo<Card>, faces: Memo<Faces>) -> AnyView {
     let id = card.read_untracked().id;
     let is_selected = Memo::new(move |_| state.selection.read().groups().contains(&id));
-    let has_face = Memo::new(move |_| needs_face(state, card));
+    let has_face = Memo::new(move |_| match faces.get() {
+        Faces::All => true,
+        Faces::None => false,
+        Faces::Within(view) => view.overlap_area(card.read().area()) > 0.0,
+    });
     let tooltip = move || {
         let card = card.read();
         let count = count_label(&card).unwrap_or_default();
@@ -88,29 +118,18 @@ fn count_label(card: &Card) -> Option<String> {
     Some(format!("× {}", format_thousands(count)))
 }
 
-/// Whether a card's face is worth drawing. In a large design, most are too small or out of view.
-fn needs_face(state: AppState, card: Memo<Card>) -> bool {
-    if state.project.read().design().groups.len() <= MAX_CARDS_DRAWN_WHOLE {
-        return true;
-    }
-    if state.lettering.get().detail == CardDetail::Shape {
-        return false;
-    }
-
-    let frame_size = state.canvas_frame.get().size;
-    let view = state.viewport.get().visible_area(frame_size);
-    view.overlap_area(card.read().area()) > 0.0
-}
-
 /// Draws a card's text, its faceplate and its handles.
 fn card_face(state: AppState, card: Memo<Card>) -> AnyView {
     let id = card.read_untracked().id;
 
     // The memo keeps the faceplate from being drawn again while the card is dragged.
     let cages = Memo::new(move |_| card.read().faceplate.clone());
-    let model = move || match state.lettering.get().detail {
-        CardDetail::Full => card.read().model.clone(),
-        _ => card.read().short_model.clone(),
+    let model = move || {
+        if state.lettering.get().font_size <= MAX_FONT_SIZE_FOR_VENDOR {
+            card.read().model.clone()
+        } else {
+            card.read().short_model.clone()
+        }
     };
 
     view! {

@@ -1,6 +1,6 @@
 //! One network design, and the look-ups that follow the ids between its parts.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -161,9 +161,16 @@ impl Design {
 
     /// Returns the fabrics that carry a role, whether or not it is their main one.
     pub fn fabrics_carrying(&self, role: Role) -> impl Iterator<Item = &Fabric> {
+        // One pass over the bundles serves every fabric.
+        let bundles = self.bundles.iter();
+        let carriers: BTreeSet<FabricId> = bundles
+            .filter(|bundle| self.bundle_carries(bundle, role))
+            .filter_map(|bundle| Some(self.fabric_of_switch(bundle.to)?.id))
+            .collect();
+
         self.fabrics
             .iter()
-            .filter(move |fabric| self.carried_roles(fabric).contains(&role))
+            .filter(move |fabric| fabric.role == role || carriers.contains(&fabric.id))
     }
 
     /// Whether a fabric leaves no layout to choose: it has rail groups, listed links, or pairs of

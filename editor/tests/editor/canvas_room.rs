@@ -34,7 +34,7 @@ fn card_areas(layout: &Layout) -> Vec<Rect> {
 fn fitted(project: &Project) -> Viewport {
     let layout = Layout::of(project.design());
     let scene = CanvasScene::new(project, &DesignSummary::default(), &[], &layout, None);
-    Viewport::fitting(scene.outline().unwrap(), FRAME)
+    scene.fitted_to(FRAME).unwrap()
 }
 
 /// The scene that the frame shows once the design is fitted to it.

@@ -37,6 +37,14 @@ impl BezierCurve {
             + end * (along * along * along)
     }
 
+    /// The straight line between the curve's ends, as an SVG path in whole units. Thousands of
+    /// these are far quicker to write and to paint than their curves.
+    pub fn rough_svg_path(self) -> String {
+        let [start, _, _, end] = self.0;
+        let whole = |point: Point| format!("{} {}", point.x as i32, point.y as i32);
+        format!("M{}L{}", whole(start), whole(end))
+    }
+
     /// The curve as the `d` attribute of an SVG path.
     pub fn svg_path(self) -> String {
         let [start, first, second, end] =

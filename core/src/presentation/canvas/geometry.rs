@@ -18,9 +18,6 @@ const FIT_MARGIN: Point = Point::new(24.0, 20.0);
 const MIN_ZOOM: f64 = 0.04;
 const MAX_ZOOM: f64 = 2.5;
 
-/// A design that fills more than this share of the frame's width counts as wide.
-const WIDE_SHARE: f64 = 0.8;
-
 /// A place or a distance, in pixels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Point {
@@ -170,21 +167,13 @@ impl Default for Viewport {
 impl Viewport {
     /// Centres `content` in a frame, shrinking it if it must.
     pub fn fitting(content: Rect, frame: Point) -> Self {
-        let centred = Self::centring(content, Rect::between(Point::default(), frame));
+        Self::centring(content, Rect::between(Point::default(), frame))
+    }
 
-        let top_right = centred.to_screen(Point::new(content.bottom_right().x, content.origin.y));
-        let is_under_toolbar =
-            top_right.x > frame.x - TOOLBAR_SIZE.x && top_right.y < TOOLBAR_SIZE.y;
-        let is_wide = content.size.x * centred.zoom > frame.x * WIDE_SHARE;
-
-        // A wide design has the height to move below the toolbar. A tall one usually has no card in
-        // that corner anyway.
-        if is_under_toolbar && is_wide {
-            let below_toolbar = Rect::between(Point::new(0.0, TOOLBAR_SIZE.y - 8.0), frame);
-            return Self::centring(content, below_toolbar);
-        }
-
-        centred
+    /// Centres `content` in the part of a frame that is below its buttons.
+    pub(super) fn fitting_below_toolbar(content: Rect, frame: Point) -> Self {
+        let below_toolbar = Rect::between(Point::new(0.0, TOOLBAR_SIZE.y - 8.0), frame);
+        Self::centring(content, below_toolbar)
     }
 
     /// Centres `content` in a part of the frame, within a margin. It may shrink it, but never

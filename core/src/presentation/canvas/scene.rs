@@ -46,7 +46,7 @@ pub struct Card {
     /// The name with its fabric, for those who cannot see the region.
     pub title: String,
     pub model: String,
-    /// The model's name where there is little room.
+    /// The model's name without its vendor, for where there is little room.
     pub short_model: String,
     /// How many devices it has. It is `None` until the design has been sized.
     pub count: Option<u32>,
@@ -155,6 +155,22 @@ impl CanvasScene {
         Rect::bounding_box(cards.chain(self.regions.iter().map(|region| region.area)))
     }
 
+    /// The viewport that shows the whole design in a frame, with none of it under the frame's
+    /// buttons. It is `None` for an empty design.
+    pub fn fitted_to(&self, frame_size: Point) -> Option<Viewport> {
+        let outline = self.outline()?;
+        let fitted = Viewport::fitting(outline, frame_size);
+
+        let toolbar = fitted.toolbar_area(frame_size);
+        let regions = self.regions.iter().map(|region| region.area);
+        let mut areas = self.cards.iter().map(Card::area).chain(regions);
+
+        if areas.any(|area| area.overlap_area(toolbar) > 0.0) {
+            return Some(Viewport::fitting_below_toolbar(outline, frame_size));
+        }
+        Some(fitted)
+    }
+
     /// The area of everything that is drawn. It is `None` for an empty design.
     pub fn bounds(&self) -> Option<Rect> {
         let mut areas = vec![self.outline()?];
@@ -176,10 +192,9 @@ impl CanvasScene {
         let mut space = LabelSpace::new(lettering, None);
 
         if let Some(Screen { frame_size, .. }) = screen
-            && let Some(outline) = self.outline()
             && frame_size.x > 0.0
+            && let Some(fitted) = self.fitted_to(frame_size)
         {
-            let fitted = Viewport::fitting(outline, frame_size);
             space = LabelSpace::new(lettering, Some(fitted.visible_area(frame_size)));
             space.take(fitted.toolbar_area(frame_size));
         }
@@ -215,7 +230,7 @@ fn card(
         name: design.group_label(group.id),
         title: design.group_title(group.id),
         model: model.full_name(),
-        short_model: model.short_name(),
+        short_model: model.name.clone(),
         count: figures.map(|figures| figures.count),
         remark: card_remark(group, &model, figures),
         is_external: group.ownership == Ownership::External,

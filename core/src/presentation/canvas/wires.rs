@@ -79,7 +79,10 @@ impl WireSource<'_> {
 
             let stands_out = self.touches_selection(bundle) && detailed_count < MAX_DETAILED_WIRES;
             wire.is_in_crowd = is_crowded && !stands_out;
-            if !wire.is_in_crowd {
+            if wire.is_in_crowd {
+                wire.path = curve.rough_svg_path();
+            } else {
+                wire.path = curve.svg_path();
                 self.add_label(&mut wire, bundle, space);
                 detailed_count += 1;
             }
@@ -88,7 +91,7 @@ impl WireSource<'_> {
         wires
     }
 
-    /// A bundle's line, with no title and no label yet.
+    /// A bundle's line, with no path, title or label yet.
     fn bare_wire(&self, bundle: &Bundle, curve: BezierCurve, largest_gbps: f64) -> Wire {
         let figures = self.summary.figures.bundle(bundle.id);
         let gbps = figures.map_or(0, |figures| figures.links.bandwidth().0);
@@ -100,7 +103,7 @@ impl WireSource<'_> {
         Wire {
             id: bundle.id,
             role: bundle.ports.or(fabric_role).unwrap_or(Role::Compute),
-            path: curve.svg_path(),
+            path: String::new(),
             width: MIN_LINE_WIDTH + (MAX_LINE_WIDTH - MIN_LINE_WIDTH) * bandwidth_share.sqrt(),
             title: String::new(),
             text: String::new(),
