@@ -148,6 +148,14 @@ impl Outliner<'_> {
             pieces = pieces.max(group_count);
         }
 
+        // Where the groups are too many, the first ones get a box each and the rest share one.
+        if group_count > pieces {
+            return Room {
+                pieces,
+                examples: pieces,
+            };
+        }
+
         // A rack-scale system is bought and drawn whole, so a tray is no example of it.
         let is_tray = |slot: &Slot| self.members.rack_of(slot[0]).is_some();
         let wants_examples = !is_in_stack && group_count == 1 && !hosts.iter().any(is_tray);
@@ -183,10 +191,20 @@ impl Outliner<'_> {
     }
 
     /// Outlines a row of switches plane by plane, so that no box joins two planes.
-    fn switch_row(&self, slots: &[Slot], room: Room, stack: Option<&Stack>) -> Vec<PlaneOutline> {
+    fn switch_row(
+        &self,
+        slots: &[Slot],
+        mut room: Room,
+        stack: Option<&Stack>,
+    ) -> Vec<PlaneOutline> {
         let Some(last_plane) = slots.iter().map(|slot| self.plane_of(slot)).max() else {
             return Vec::new();
         };
+
+        // A stack has no single switch to show as an example.
+        if stack.is_some() {
+            room.examples = 0;
+        }
 
         let mut planes = Vec::new();
         for plane in 0..=last_plane {
@@ -208,12 +226,9 @@ impl Outliner<'_> {
         &self,
         row: RowKind,
         slots: &[Slot],
-        mut room: Room,
+        room: Room,
         stack: Option<&Stack>,
     ) -> Vec<BoxOutline> {
-        if stack.is_some() {
-            room.examples = 0;
-        }
         let items: Vec<Item> = slots.iter().map(|slot| self.slot_item(slot)).collect();
 
         let mut boxes = Vec::new();
