@@ -70,7 +70,7 @@ test("a duplicated cluster gets fabrics of its own", async ({ planner, page }) =
   await page.keyboard.press("Control+a");
   await page.keyboard.press("Control+d");
   await expect(planner.figure("gpus")).toHaveText("1,024");
-  await planner.expectCounts({ [RAIL_LEAF]: 8, "Rail leaf (Compute fabric 2)": 8 });
+  await planner.expectCounts({ [RAIL_LEAF]: 8, "Compute 2 rail leaf": 8 });
   await planner.expectNoErrors();
 });
 

@@ -107,7 +107,7 @@ test.describe("on a shared screen", () => {
       await expect(card.locator(".model")).toBeVisible();
     }
 
-    await planner.card("GPU servers").click();
+    await page.locator(".card").first().click();
     for (let step = 0; step < 6; step += 1) {
       const pieces = await page.evaluate(renderedText);
       expect(pieces.length).toBeGreaterThan(100);
