@@ -130,7 +130,11 @@ impl AppState {
             return;
         };
 
+        let before = self.saved_project();
         self.history.write().replace(project);
+        self.trials
+            .write()
+            .carry_over(&before, &self.saved_project());
         self.offer_menu.set(None);
         self.show_toast("Updated with a change from another tab.");
 

@@ -160,6 +160,7 @@ impl AppState {
             // The wiring offers were made for the design as it was.
             self.offer_menu.set(None);
             self.toast.set(None);
+            self.discard_trials();
             self.save();
         }
 

@@ -9,7 +9,7 @@ use closplan_core::base::{InputError, json};
 use closplan_core::design::Project;
 use closplan_core::file_format::decode_text;
 use closplan_core::pipeline::analyse;
-use closplan_editor::worker_jobs::JobRunner;
+use closplan_editor::job_runner::JobRunner;
 use closplan_files::export::write;
 use closplan_files::import::{cable_list, device_type, read_price_list};
 use file_request::FileRequest;

@@ -1,7 +1,7 @@
 //! A model worker. It keeps the port map of the last design that it saw, and answers the page's
 //! jobs.
 
-use closplan_editor::worker_jobs::JobRunner;
+use closplan_editor::job_runner::JobRunner;
 
 use crate::serve::{post_progress, serve};
 

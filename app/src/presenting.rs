@@ -27,6 +27,15 @@ impl AppState {
             WebStorage::session().remove(PRESENTING_IN_THIS_TAB);
         }
 
+        // Having only looked at another option must not change what is presented next time.
+        let saved = self.saved_project();
+        if self.trials.read_untracked().edit_to_keep(&saved).is_none() {
+            self.discard_trials();
+        }
+
+        // An earlier state is a draft, and the control that leaves it is about to go.
+        self.earlier.set(None);
+
         // All of this happens before the next frame, so none shows figures at the other prices.
         self.is_presenting.set(is_presenting);
         self.results.forget_priced_results();

@@ -16,7 +16,7 @@ pub struct FilterChoice {
     pub name: String,
 }
 
-/// Says how many cables there are and how long: `992 cables, 8.4 km in all`.
+/// Says how many cables there are and how long: `992 cables, 8.4 km in total`.
 pub fn cable_answer(totals: &CableTotals) -> String {
     let cables = format_count(totals.cables(), "cable", "cables");
     format!(

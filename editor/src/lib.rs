@@ -10,6 +10,7 @@ pub mod gesture;
 pub mod glossary;
 pub mod history;
 pub mod job;
+pub mod job_runner;
 pub mod leads;
 pub mod library;
 pub mod new_design;

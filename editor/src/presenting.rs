@@ -66,6 +66,12 @@ impl Trials {
         (!is_same).then_some(edit)
     }
 
+    /// Keeps the trials of one state of the saved project for the next, which another tab has made.
+    pub fn carry_over(&mut self, from: &Arc<Project>, to: &Arc<Project>) {
+        self.edits = self.edits_of(from).to_vec();
+        self.base = Some(Arc::clone(to));
+    }
+
     /// Returns all the trials as one edit.
     fn as_edit(&self, saved: &Arc<Project>) -> Edit {
         Edit::Batch(self.edits_of(saved).to_vec())

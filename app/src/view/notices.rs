@@ -103,6 +103,11 @@ fn unsaved_other_designs_banner(state: AppState) -> Option<AnyView> {
 
 /// Offers the ways to rescue or discard one unsaved design that is no longer open.
 fn unsaved_design_banner(state: AppState, design: &SavedDesign) -> Option<AnyView> {
+    // It may be another customer's design, so it waits until the meeting is over.
+    if state.is_presenting.get() {
+        return None;
+    }
+
     let (project, _) = design.open().ok()?;
     let message = format!(
         "“{}”, which you had open before, is not saved: {SAVE_FAILURE_CAUSE}",

@@ -103,6 +103,11 @@ impl Fabric {
     }
 }
 
+/// Names a plane by its index: `Plane A`, `Plane B`.
+pub fn plane_name(index: u32) -> String {
+    format!("Plane {}", char::from(b'A' + index as u8))
+}
+
 /// How sizing lays out the leaves of a fabric's compute ports, and the tiers above them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]

@@ -51,7 +51,7 @@ pub use custom_parts::{CustomPart, disambiguated_model_name};
 pub use defaults::non_default_fields;
 pub(crate) use edit::remove_dangling_references;
 pub use edit::{Edit, apply};
-pub use fabric::{EvpnOverlay, Fabric, FabricLayout, RailGroups, Tenant};
+pub use fabric::{EvpnOverlay, Fabric, FabricLayout, RailGroups, Tenant, plane_name};
 pub use failure::{FailedTier, Failure};
 pub(crate) use group::is_storage_group;
 pub use group::{

@@ -10,16 +10,13 @@ use crate::base::text::format_count;
 use crate::base::units::format_percent;
 use crate::base::{InputError, sort};
 use crate::catalog::DeviceKind;
-use crate::design::Failure;
 use crate::design::finding::FindingSubject;
-use crate::pipeline::wire::DeviceId;
+use crate::design::{Failure, plane_name};
 
 /// A failure as it is shown.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FailureLabel {
     pub title: String,
-    /// What to mark on the canvas: the group of each device that fails, or the bundle of the link.
-    pub subjects: Vec<FindingSubject>,
     /// Whether it is down, and not merely slow.
     pub is_down: bool,
 }
@@ -37,13 +34,27 @@ struct ResolvedFailure {
 #[derive(Default)]
 struct Covered {
     components: BTreeSet<Component>,
-    devices: BTreeSet<DeviceId>,
     links: BTreeSet<usize>,
 }
 
+impl Covered {
+    /// Records a failure as covered. Returns false if it only repeats an earlier one.
+    fn add(&mut self, failure: &ResolvedFailure) -> bool {
+        match failure.component {
+            // A cable can be named by any of its links, so compare the links and not the names.
+            Component::Link(_) | Component::Cable(_) => {
+                let count_before = self.links.len();
+                self.links.extend(&failure.links);
+                self.links.len() > count_before
+            }
+            component => self.components.insert(component),
+        }
+    }
+}
+
 impl ComponentIndex<'_> {
-    /// Labels a scenario's failures. A part counts once, at its lowest speed, however many of the
-    /// failures name or contain it.
+    /// Labels a scenario's failures. A part is listed once, at its lowest speed, however many of
+    /// the failures name it.
     pub fn failure_labels(&self, failures: &[Failure]) -> Result<Vec<FailureLabel>, InputError> {
         let mut resolved = Vec::new();
         for (position, failure) in failures.iter().enumerate() {
@@ -57,7 +68,7 @@ impl ComponentIndex<'_> {
             });
         }
 
-        // The slowest goes first, and then the largest, so that a shared device is counted for it.
+        // The slowest goes first, and then the largest, so that a cable stands for its own links.
         sort::by(&mut resolved, |left, right| {
             let by_speed = left.capacity.total_cmp(&right.capacity);
             by_speed.then(right.links.len().cmp(&left.links.len()))
@@ -66,13 +77,12 @@ impl ComponentIndex<'_> {
         let mut covered = Covered::default();
         let mut labels = Vec::new();
         for failure in resolved {
-            let Some(subjects) = self.newly_covered(&failure, &mut covered) else {
+            if !covered.add(&failure) {
                 continue;
-            };
+            }
 
             let label = FailureLabel {
                 title: self.component_title(failure.component, failure.capacity),
-                subjects,
                 is_down: failure.capacity == 0.0,
             };
             labels.push((failure.position, label));
@@ -89,11 +99,8 @@ impl ComponentIndex<'_> {
         let title = match component {
             Component::Device(device) => self.names.name(device),
             Component::Plane(fabric, plane) => {
-                let letter = char::from(b'A' + plane as u8);
-                format!(
-                    "Plane {letter} ({})",
-                    FindingSubject::Fabric(fabric).title(self.design)
-                )
+                let fabric_name = FindingSubject::Fabric(fabric).title(self.design);
+                format!("{} ({fabric_name})", plane_name(plane))
             }
             Component::Rack(rack) => {
                 let name = self.analysis.floor.rack_name(rack);
@@ -112,41 +119,6 @@ impl ComponentIndex<'_> {
         } else {
             title
         }
-    }
-
-    /// Records a failure as covered, and gives the subjects that it adds. The answer is `None` if
-    /// it only repeats an earlier failure.
-    fn newly_covered(
-        &self,
-        failure: &ResolvedFailure,
-        covered: &mut Covered,
-    ) -> Option<Vec<FindingSubject>> {
-        if let Component::Link(link) | Component::Cable(link) = failure.component {
-            // A cable can be named by any of its links, so compare the links and not the names.
-            if failure
-                .links
-                .iter()
-                .all(|link| covered.links.contains(link))
-            {
-                return None;
-            }
-            covered.links.extend(&failure.links);
-
-            let bundle = &self.design.bundles[usize::from(self.link(link).bundle)];
-            return Some(vec![FindingSubject::Bundle(bundle.id)]);
-        }
-
-        if !covered.components.insert(failure.component) {
-            return None;
-        }
-
-        let mut subjects = Vec::new();
-        for device in self.affected_devices(failure.component) {
-            if covered.devices.insert(device) {
-                subjects.push(FindingSubject::Group(self.design.groups[device.group()].id));
-            }
-        }
-        Some(subjects)
     }
 
     /// Describes a link as `400G link`, or as `400G storage link` on a converged fabric, where a

@@ -461,15 +461,15 @@ fn a_part_counts_once_however_often_it_is_named() {
         ("compute-spine-001", true)
     );
 
-    // The plane holds all six switches, the failed spine among them.
+    // The plane holds the failed spine, but each is listed, so that each can be repaired.
     let result = with_failures(&project, json!([{"tier": "spine"}, {"tier": "plane"}]));
     assert_eq!(
         result
             .failures
             .iter()
-            .map(|failure| failure.subjects.len())
+            .map(|failure| failure.title.as_str())
             .collect::<Vec<_>>(),
-        [0, 6]
+        ["compute-spine-001", "Plane A (Compute fabric)"]
     );
 
     let link_and_cable =

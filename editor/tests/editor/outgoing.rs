@@ -4,9 +4,10 @@ use closplan_core::base::units::Money;
 use closplan_core::catalog::Model;
 use closplan_core::design::{Design, Prices, Project, validate};
 use closplan_core::file_format::{read_file, read_link};
+use closplan_editor::job_runner::JobRunner;
 use closplan_editor::prices::disclosure::Disclosure;
 use closplan_editor::prices::private_prices::with_effective_prices;
-use closplan_editor::worker_jobs::{JobRunner, WorkerJob, WorkerReply, decode_reply, encode_job};
+use closplan_editor::worker_jobs::{WorkerJob, WorkerReply, decode_reply, encode_job};
 
 use crate::example;
 

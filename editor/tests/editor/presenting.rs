@@ -101,3 +101,17 @@ fn a_repaired_failure_leaves_nothing_to_keep() {
     trials.add(&saved, &repair).unwrap();
     assert_eq!(trials.edit_to_keep(&saved), None);
 }
+
+#[test]
+fn trials_outlast_a_change_from_another_tab() {
+    let saved = Arc::new(example());
+    let mut trials = Trials::default();
+    trials.add(&saved, &fail_a_server(&saved)).unwrap();
+
+    let renamed = Arc::new(apply(&saved, &Edit::Rename("Renamed".to_owned())).unwrap());
+    trials.carry_over(&saved, &renamed);
+    let presented = trials.presented(&renamed);
+
+    assert_eq!(presented.name, "Renamed");
+    assert_eq!(presented.scenario().failures.len(), 1);
+}

@@ -9,8 +9,9 @@ use closplan_core::file_format::{read_file, write_file};
 use closplan_core::flow::SimulationResult;
 use closplan_core::pipeline::measure::DesignFigures;
 use closplan_editor::forms::{FormTopic, commit, fields};
+use closplan_editor::job_runner::JobRunner;
 use closplan_editor::scenarios::{add_failure, add_traffic, remove_traffic, traffic_presets};
-use closplan_editor::worker_jobs::{JobRunner, WorkerJob, WorkerReply, decode_reply, encode_job};
+use closplan_editor::worker_jobs::{WorkerJob, WorkerReply, decode_reply, encode_job};
 
 use crate::example;
 

@@ -11,16 +11,18 @@ use closplan_core::file_format::{read_file, write_file};
 use closplan_core::pipeline::analyse;
 use closplan_core::pipeline::measure::DesignFigures;
 use closplan_core::pipeline::storage_sizing::size_project_storage;
+use closplan_core::pipeline::wire::DeviceNames;
 use closplan_core::presentation::charts::MarkerStyle;
 use closplan_core::presentation::charts::plots::sweep_plot;
 use closplan_editor::forms::{FormTopic, commit, fields};
+use closplan_editor::job_runner::JobRunner;
 use closplan_editor::scenarios::{add_failure, remove_failure};
 use closplan_editor::what_if::edits::{
     add_failures, allowed_vendors, fail_next, new_scenario, show_failures, toggle_vendor,
 };
 use closplan_editor::what_if::revisions::comparison_project;
 use closplan_editor::what_if::{WhatIfAnswer, WhatIfQuestion};
-use closplan_editor::worker_jobs::{JobRunner, WorkerJob, WorkerReply, decode_reply, encode_job};
+use closplan_editor::worker_jobs::{WorkerJob, WorkerReply, decode_reply, encode_job};
 
 use crate::example;
 
@@ -97,10 +99,18 @@ fn each_click_fails_one_more_until_none_is_left() {
             panic!()
         };
 
-        assert_eq!(
-            broken.failures.last().unwrap().subjects,
-            [FindingSubject::Bundle(bundle)]
-        );
+        // A link's title names the devices at its ends.
+        let design = project.design();
+        let map = analyse(&project).map;
+        let names = DeviceNames::new(design, &map);
+        let title = &broken.failures.last().unwrap().title;
+
+        assert_eq!(broken.failures.len(), project.scenario().failures.len());
+        assert!(map.links.iter().any(|link| {
+            design.bundles[usize::from(link.bundle)].id == bundle
+                && title.contains(&names.name(link.lower.device_id()))
+                && title.contains(&names.name(link.upper.device_id()))
+        }));
     }
 }
 

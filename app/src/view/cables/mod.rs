@@ -88,7 +88,7 @@ fn cable_types(state: AppState, totals: CableTotals) -> AnyView {
                 <button type="button" title="Show only these" on:click=choose>
                     <b>{format!("{} × ", format_thousands(total.count))}</b>
                     {total.name}
-                    <small>{format!(" · {} in all", format_total_length(total.metres))}</small>
+                    <small>{format!(" · {} in total", format_total_length(total.metres))}</small>
                 </button>
             </li>
         }

@@ -254,8 +254,10 @@ impl Explorer {
             Purpose::Explore | Purpose::Fail => DefaultLoad::TrainingStep,
         };
 
+        let last_asked = StoredValue::new(None);
         Effect::new(move || {
             let Some(layout) = self.layout.get().filter(|_| is_wanted.get()) else {
+                last_asked.set_value(None);
                 return;
             };
             let project = Project {
@@ -265,8 +267,16 @@ impl Explorer {
 
             // A new layout needs only the run that is under way, and asking now would restart it.
             let is_same_run = job.project().is_some_and(|running| *running == project);
-            if !(is_running.get() && is_same_run) {
-                job.run(project, WorkerJob::LineLoads(layout, default));
+            if is_running.get() && is_same_run {
+                return;
+            }
+
+            // The end of a run comes here too, and one that lost its worker must not start again.
+            let request = WorkerJob::LineLoads(layout, default);
+            let is_asked = is_same_run && last_asked.read_value().as_ref() == Some(&request);
+            if !is_asked {
+                last_asked.set_value(Some(request.clone()));
+                job.run(project, request);
             }
         });
         on_cleanup(move || untrack(|| job.cancel()));

@@ -94,8 +94,7 @@ fn fabric_facts(explorer: Explorer) -> Vec<(String, String)> {
         (None, "Hosts"),
     ];
     for (tier, name) in tiers {
-        let boxes = drawing.boxes.iter().filter(|shown| shown.tier == tier);
-        let count: usize = boxes.map(|shown| shown.devices.len()).sum();
+        let count = drawing.device_count(tier);
         if count > 0 {
             facts.push((name.to_owned(), format_thousands(count as u64)));
         }

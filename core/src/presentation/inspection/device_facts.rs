@@ -4,6 +4,7 @@ use super::drawn_fabric::DrawnFabric;
 use super::face::DeviceFace;
 use super::zones::Tenants;
 use crate::catalog::Role;
+use crate::design::plane_name;
 use crate::pipeline::measure::{CageUse, LinkDirection, LinksBySpeed, count_down_and_up_links};
 use crate::pipeline::wire::DeviceId;
 use crate::presentation::topology::{DeviceBox, FrameKind};
@@ -29,7 +30,7 @@ impl Facts {
 pub(super) fn describe_place(drawn: &DrawnFabric, device_box: &DeviceBox) -> String {
     let mut terms = Vec::new();
     if let Some(plane) = device_box.plane {
-        terms.push(format!("Plane {}", char::from(b'A' + plane as u8)));
+        terms.push(plane_name(plane));
     }
 
     for frame in &drawn.drawing.frames {

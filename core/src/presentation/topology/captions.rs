@@ -4,7 +4,7 @@
 use super::members::Members;
 use crate::base::text::format_count;
 use crate::base::units::format_thousands;
-use crate::design::Tier;
+use crate::design::{Tier, plane_name};
 
 /// The text of a box. An empty `detail` takes no room.
 #[derive(Clone)]
@@ -157,7 +157,7 @@ pub(super) fn plane_text(members: &Members, inside: &[usize]) -> FrameText {
     let count = count_members(members, inside);
     let mut text = match members.all[inside[0]].plane {
         Some(plane) => FrameText {
-            title: format!("Plane {}", char::from(b'A' + plane as u8)),
+            title: plane_name(plane),
             terms: vec![count],
         },
         None => FrameText {

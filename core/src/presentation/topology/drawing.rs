@@ -26,6 +26,14 @@ pub struct TopologyDrawing {
     pub link_totals: Vec<LinkTotal>,
 }
 
+impl TopologyDrawing {
+    /// Counts the switches of a tier, or the hosts.
+    pub fn device_count(&self, tier: Option<Tier>) -> usize {
+        let boxes = self.boxes.iter().filter(|shown| shown.tier == tier);
+        boxes.map(|shown| shown.devices.len()).sum()
+    }
+}
+
 /// An outline around boxes that belong together.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Frame {

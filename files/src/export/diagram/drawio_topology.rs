@@ -9,7 +9,7 @@ use maud::{Markup, html};
 
 use super::colours::{BORDER_COLOUR, FRAME_COLOUR, TEXT_COLOUR, WHITE, rail_colour};
 use super::drawio_cells::{connector, device_style, shape};
-use super::topology::FabricPicture;
+use super::topology::ColouredTopology;
 use crate::export::wired_design::WiredDesign;
 
 /// A page scrolls, so it has room for more devices and their names than a slide has.
@@ -20,16 +20,16 @@ const MAX_LABELLED_LINES: usize = 16;
 
 /// Draws a fabric's frames, lines and boxes, moved by `shift` from the page's corner.
 pub fn fabric_cells(wired: &WiredDesign, fabric: &Fabric, shift: Point) -> Markup {
-    let picture = FabricPicture::new(wired, fabric, PAGE_SIZE);
-    let drawing = &picture.drawing;
+    let topology = ColouredTopology::new(wired, fabric, PAGE_SIZE);
+    let drawing = &topology.drawing;
 
     html! {
         @for (index, frame) in drawing.frames.iter().enumerate() {
             (frame_shape(index, frame, shift))
         }
-        (connectors(&picture))
+        (connectors(&topology))
         @for (index, device_box) in drawing.boxes.iter().enumerate() {
-            (box_shape(index, device_box, picture.box_colour(device_box), shift))
+            (box_shape(index, device_box, topology.box_colour(device_box), shift))
             @for chip in &device_box.chips { (chip_shape(index, chip, shift)) }
         }
     }
@@ -90,8 +90,8 @@ fn chip_shape(host_box: usize, chip: &NicChip, shift: Point) -> Markup {
 }
 
 /// Returns the lines, each joined to its boxes and labelled with its links.
-fn connectors(picture: &FabricPicture) -> Markup {
-    let drawing = &picture.drawing;
+fn connectors(topology: &ColouredTopology) -> Markup {
+    let drawing = &topology.drawing;
     let mut seen_labels = BTreeSet::new();
     let mut cells = Vec::new();
 
@@ -111,7 +111,7 @@ fn connectors(picture: &FabricPicture) -> Markup {
                         exitX=0.8;exitY=1;entryX=0.2;entryY=1;"
                 .to_owned(),
         };
-        let colour = picture.line_colour(line);
+        let colour = topology.line_colour(line);
         let style = format!("{route}strokeColor={colour};opacity=60;noLabel={no_label};");
 
         let source = box_id(line.lower);

@@ -20,5 +20,5 @@ pub use colours::{BORDER_COLOUR, role_colour};
 pub use drawio::write_drawio;
 pub use scene::export_scene;
 pub use svg::svg_element;
-pub use topology::FabricPicture;
+pub use topology::ColouredTopology;
 pub use topology_svg::{draw_topology, write_topology_svg};

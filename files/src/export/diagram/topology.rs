@@ -10,13 +10,13 @@ use super::colours::{BORDER_COLOUR, rail_colour, role_colour};
 use crate::export::wired_design::WiredDesign;
 
 /// A fabric's drawing, with the colours that it has in every file.
-pub struct FabricPicture {
+pub struct ColouredTopology {
     pub drawing: TopologyDrawing,
     /// The colour of the fabric's role.
     pub accent: &'static str,
 }
 
-impl FabricPicture {
+impl ColouredTopology {
     /// Draws a fabric in as much detail as fits `size`.
     pub fn new(wired: &WiredDesign, fabric: &Fabric, size: Point) -> Self {
         let options = DrawingOptions {

@@ -9,7 +9,7 @@ use maud::{Markup, html};
 
 use super::colours::{BORDER_COLOUR, FRAME_COLOUR, MUTED_COLOUR, TEXT_COLOUR, WHITE, rail_colour};
 use super::svg::{fit_text, rectangle, svg_file};
-use super::topology::FabricPicture;
+use super::topology::ColouredTopology;
 use crate::export::wired_design::WiredDesign;
 use crate::sanitise::single_line;
 
@@ -28,23 +28,23 @@ pub fn write_topology_svg(wired: &WiredDesign) -> String {
     let mut size = Point::new(MIN_FILE_WIDTH, 0.0);
 
     for fabric in &wired.design.fabrics {
-        let picture = FabricPicture::new(wired, fabric, FABRIC_SIZE);
-        if picture.drawing.boxes.is_empty() {
+        let topology = ColouredTopology::new(wired, fabric, FABRIC_SIZE);
+        if topology.drawing.boxes.is_empty() {
             continue;
         }
 
-        let width = picture.drawing.size.x.max(MIN_FILE_WIDTH);
+        let width = topology.drawing.size.x.max(MIN_FILE_WIDTH);
         sections.push(html! {
             g transform={ "translate(0 " (size.y + HEADING_HEIGHT) ")" } {
                 text x=(HEADING_INDENT) y="-22" font-size="16" font-weight="700"
-                    fill=(picture.accent) { (fit_text(&fabric.name, width, 16.0)) }
-                text x=(HEADING_INDENT) y="-3" fill=(MUTED_COLOUR) { (picture.link_summary()) }
-                (draw_topology(&picture))
+                    fill=(topology.accent) { (fit_text(&fabric.name, width, 16.0)) }
+                text x=(HEADING_INDENT) y="-3" fill=(MUTED_COLOUR) { (topology.link_summary()) }
+                (draw_topology(&topology))
             }
         });
 
         size.x = size.x.max(width);
-        size.y += HEADING_HEIGHT + picture.drawing.size.y;
+        size.y += HEADING_HEIGHT + topology.drawing.size.y;
     }
 
     let bounds = Rect::between(Point::default(), size);
@@ -56,22 +56,22 @@ pub fn write_topology_svg(wired: &WiredDesign) -> String {
 }
 
 /// Draws one fabric from back to front.
-pub fn draw_topology(picture: &FabricPicture) -> Markup {
-    let drawing = &picture.drawing;
+pub fn draw_topology(topology: &ColouredTopology) -> Markup {
+    let drawing = &topology.drawing;
 
     html! {
         @for frame in &drawing.frames { (draw_frame(frame)) }
         @for tier in [None, Some(Tier::Leaf), Some(Tier::Spine), Some(Tier::Core)] {
-            (draw_lines_from(picture, tier))
+            (draw_lines_from(topology, tier))
         }
-        @for device_box in &drawing.boxes { (draw_box(picture, device_box)) }
+        @for device_box in &drawing.boxes { (draw_box(topology, device_box)) }
         @for frame in &drawing.frames { (draw_caption(frame)) }
     }
 }
 
 /// Draws the lines that start from one tier, or from the hosts.
-fn draw_lines_from(picture: &FabricPicture, tier: Option<Tier>) -> Markup {
-    let drawing = &picture.drawing;
+fn draw_lines_from(topology: &ColouredTopology, tier: Option<Tier>) -> Markup {
+    let drawing = &topology.drawing;
     let starts_from_tier = |line: &&Line| drawing.boxes[line.lower].tier == tier;
     let lines: Vec<&Line> = drawing.lines.iter().filter(starts_from_tier).collect();
 
@@ -81,7 +81,7 @@ fn draw_lines_from(picture: &FabricPicture, tier: Option<Tier>) -> Markup {
     html! {
         g fill="none" stroke-opacity=(format!("{opacity:.2}")) {
             @for line in lines {
-                path d=(line.path()) stroke=(picture.line_colour(line)) { title { (line.links) } }
+                path d=(line.path()) stroke=(topology.line_colour(line)) { title { (line.links) } }
             }
         }
     }
@@ -121,9 +121,9 @@ fn frame_fill(frame: &Frame) -> &'static str {
 }
 
 /// Draws a box with its chips and text, on top of another if it has several devices.
-fn draw_box(picture: &FabricPicture, device_box: &DeviceBox) -> Markup {
+fn draw_box(topology: &ColouredTopology, device_box: &DeviceBox) -> Markup {
     let name_colour = device_box.rail.map_or(TEXT_COLOUR, rail_colour);
-    let outline = picture.box_colour(device_box);
+    let outline = topology.box_colour(device_box);
     let behind = Rect {
         origin: device_box.area.origin + Point::new(2.0, 2.5),
         ..device_box.area

@@ -9,7 +9,7 @@ use maud::{Markup, html};
 
 use super::components::{cells, explanation_text, or_dash, table, with_remark};
 use super::data::ProposalData;
-use crate::export::diagram::{FabricPicture, draw_topology, svg_element};
+use crate::export::diagram::{ColouredTopology, draw_topology, svg_element};
 use crate::export::wired_design::WiredDesign;
 
 /// The room that a fabric's drawing gets. It is scaled a little to the width of the page.
@@ -84,7 +84,7 @@ fn on_separate_lines(list: &str) -> Markup {
 
 /// Renders one fabric's description, its drawing and the table of its switches.
 fn fabric_section(wired: &WiredDesign, fabric: &Fabric, figures: &FabricFigures) -> Markup {
-    let picture = FabricPicture::new(wired, fabric, DRAWING_SIZE);
+    let topology = ColouredTopology::new(wired, fabric, DRAWING_SIZE);
 
     let rows = wired
         .design
@@ -93,12 +93,12 @@ fn fabric_section(wired: &WiredDesign, fabric: &Fabric, figures: &FabricFigures)
 
     html! {
         div.whole {
-            h3 style={ "color:" (picture.accent) } { (fabric.name) }
+            h3 style={ "color:" (topology.accent) } { (fabric.name) }
             p { (describe_fabric(wired, fabric, figures)) }
-            @if !picture.drawing.boxes.is_empty() {
+            @if !topology.drawing.boxes.is_empty() {
                 figure.rows {
-                    (svg_element(picture.bounds(), &fabric.name, draw_topology(&picture)))
-                    figcaption { (picture.link_summary()) }
+                    (svg_element(topology.bounds(), &fabric.name, draw_topology(&topology)))
+                    figcaption { (topology.link_summary()) }
                 }
             }
             (table(&["Switches, and how they were sized", "Count", "Downlinks", "Uplinks", "Oversubscription"], 1, rows))
