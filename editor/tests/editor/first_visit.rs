@@ -1,7 +1,6 @@
 //! What a first visit sees: the example, and the palette.
 
 use closplan_core::advice::cheaper_layouts;
-use closplan_core::design::finding::{FindingCode, FindingSubject};
 use closplan_core::design::{Prices, validate};
 use closplan_core::flow::{Scenario, simulate};
 use closplan_core::job::job_performance;
@@ -23,16 +22,7 @@ fn the_example_has_no_findings_and_a_figure_in_every_headline() {
     assert_eq!(summary.figures.gpus, 128 * 8);
     assert_eq!(project.design().assumptions, []);
 
-    // The catalog has no weight for any storage node, and the Racks view names the stand-in.
     let mut findings = summary.findings.clone();
-    findings.retain(|finding| {
-        let FindingSubject::Group(id) = finding.subject else {
-            return true;
-        };
-        let model = &project.design().group(id).unwrap().model;
-        let is_storage = project.catalog().model(model).unwrap().storage.is_some();
-        !(is_storage && finding.code == FindingCode::RackFigures)
-    });
     findings.extend(storage_report(&project, &analysis, &checkpoint).findings);
     findings.extend(cheaper_layouts(&project, summary));
     assert_eq!(findings, []);
