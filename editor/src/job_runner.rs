@@ -23,7 +23,7 @@ use closplan_files::export::{
 
 use crate::library::DESIGN_FILE_SUFFIX;
 use crate::prices::disclosure::with_used_prices;
-use crate::topology::TopologyRunner;
+use crate::topology::{TopologyReply, TopologyRunner};
 use crate::what_if::{WhatIfAnswer, WhatIfQuestion, answer_break};
 use crate::worker_jobs::{CABLES_PER_PAGE, TrafficRun, WorkerJob, WorkerReply};
 
