@@ -61,7 +61,7 @@ test("an old file keeps its catalog's prices until the user takes today's", asyn
   const file = JSON.parse((await planner.exported("Design file")).text);
   file.catalog.models.find((model) => model.id === "qfx5240-64od").price.value = 1000;
   await planner.openFile(JSON.stringify(file));
-  await expect(page.getByRole("alert")).toContainText("Today's catalog differs for QFX5240-64OD.");
+  await expect(page.getByRole("alert")).toContainText("The current catalog differs for QFX5240-64OD.");
   await planner.settled();
   const row = /^Switch,qfx5240-64od,.*,12000(\.00)?,/m;
   expect((await planner.exported("Bill of materials")).text).toMatch(row);

@@ -104,7 +104,7 @@ test("32 H200 servers serve a 70B model from separate pools, on no more network 
   await planner.settled();
 
   // 80 layers × 2 × 8 KV heads × 128 values × 2 bytes.
-  await expect(job.figure("kv_transfer_seconds")).toContainText("328 kB a token");
+  await expect(job.figure("kv_transfer_seconds")).toContainText("328 kB per token");
   await expect(job.figure("first_token_seconds").locator(".value")).toHaveText(/^[\d.]+ m?s$/);
   await expect(job.figure("needed_fabric_gbps")).toContainText("the design has 400 Gb/s");
   await expect(page.locator(".app")).not.toContainText(/checkpoint/i, { useInnerText: true });

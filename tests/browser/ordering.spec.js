@@ -149,7 +149,7 @@ test("the cable schedule lists every link, is searched and filtered, and downloa
   await page.getByLabel("Bundle", { exact: true }).selectOption("");
   await expect(page.locator(".cables tbody tr")).toHaveText(Array(10).fill(/gpu-servers-059/));
   await page.getByLabel("Fabric", { exact: true }).selectOption("Compute fabric");
-  await expect(page.locator(".cable-answer")).toContainText(/^8 cables, \d+ m in all8 links/);
+  await expect(page.locator(".cable-answer")).toContainText(/^8 cables, \d+ m in total8 links/);
   const shown = await downloadLines();
 
   await planner.button("Clear").click();

@@ -102,7 +102,7 @@ test("A or B: forks side by side, with their parts and cables", async ({ planner
   await planner.settled();
   await expect(view.readings("compute_oversubscription")).toHaveText(["1:1", "2:1", "1:1", "1:1"]);
   await expect(planner.page.locator('[data-part="qfx5240-64od"] .reading')).toHaveText(["12", "10", "0", "12"]);
-  await planner.page.getByRole("button", { name: /rows that are the same$/ }).click();
+  await planner.page.getByRole("button", { name: /unchanged rows$/ }).click();
   await expect(view.region("Side by side").getByRole("row", { name: "Worst switch failure" })).toContainText("leaf-001");
   await expect(view.region("Side by side").getByRole("row", { name: "Switches, compute" })).toContainText("InfiniBand: 16 leaves");
   await expect(view.region("Cable changes").locator("summary").last()).toContainText("add 0 · move 0 · remove 0");
@@ -134,7 +134,7 @@ test("A or B: the verdict comes first, with its working, and equal rows are one 
 
   await expect(view.readings("network_cost").first()).toBeVisible();
   await expect(view.readings("gpus").first()).toBeHidden();
-  await page.getByRole("button", { name: /rows that are the same$/ }).click();
+  await page.getByRole("button", { name: /unchanged rows$/ }).click();
   await expect(view.readings("gpus").first()).toBeVisible();
 });
 

@@ -98,7 +98,7 @@ test("a small design that grows gets all its missing tiers in the same undo step
   await expect(planner.card(COMPUTE_SPINE)).toHaveCount(0);
   await planner.card("GPU servers").click();
   await planner.type("Count", "256");
-  await expect(planner.page.getByText(/^Added .*Spine \(Compute fabric\)/)).toBeVisible();
+  await expect(planner.page.getByText(/^Added .*Compute spine/)).toBeVisible();
   await expect(planner.figure("compute")).toHaveText("1:1");
   await planner.expectNoErrors();
 

@@ -93,6 +93,11 @@ fn the_topology_svg_has_each_fabric_with_its_switches_and_links() {
         1
     );
 
+    assert_eq!(
+        count("Rail leaf: 8 × QFX5240-64OD, with 64 × 400G down and 32 × 800G up."),
+        1
+    );
+
     // Each of 8 leaves deals its 32 uplinks to 4 spines, and a line's tooltip gives its links.
     assert_eq!(count("8 × 800G"), 8 * 4);
     assert!((1..=8).all(|rail| count(&format!("compute-rail-leaf-00{rail}")) >= 1));

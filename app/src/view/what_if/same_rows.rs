@@ -30,9 +30,9 @@ impl SameRows {
             return None;
         }
 
-        let rows = format_count(count as u32, "row that is", "rows that are");
+        let rows = format_count(count as u32, "unchanged row", "unchanged rows");
         Some(toggle_button(
-            format!("Show {rows} identical"),
+            format!("Show {rows}"),
             move || self.are_shown.get(),
             move || self.are_shown.update(|are_shown| *are_shown = !*are_shown),
         ))

@@ -108,7 +108,7 @@ pub(super) fn long_text(members: &Members, inside: &[usize]) -> BoxText {
         text
     } else if group_count(members, inside) == 1 {
         let name = match number_range(members, inside) {
-            Some(range) => format!("{} {range}", group.name),
+            Some(range) => format!("{} #{range}", group.name),
             None => group.name.clone(),
         };
         BoxText {
@@ -118,9 +118,17 @@ pub(super) fn long_text(members: &Members, inside: &[usize]) -> BoxText {
     } else {
         BoxText {
             name: count_members(members, inside),
-            detail: format!("of {} groups", group_count(members, inside)),
+            detail: format!("of {} kinds", group_count(members, inside)),
         }
     };
+
+    // A switch that is drawn among the hosts would otherwise look miswired.
+    if first.tier.is_none() && group.is_switch && group_count(members, inside) == 1 {
+        text.detail = match count {
+            1 => "management port".to_owned(),
+            _ => format!("{} · management", format_count(count, "switch", "switches")),
+        };
+    }
 
     if first.tier.is_some()
         && let Some(rails) = rail_range(members, inside)
@@ -195,7 +203,7 @@ pub(super) fn part_text(
     if numbers.len() > 1 && are_alike {
         terms.push(format!("× {count}, wired alike"));
     } else if numbers.len() > 1 {
-        terms.push(format!("× {count}, not all alike"));
+        terms.push(format!("× {count}, not identical"));
     }
 
     let mut hosts = inside.to_vec();

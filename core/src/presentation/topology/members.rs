@@ -53,6 +53,8 @@ pub(super) struct GroupFacts {
     pub name: String,
     pub model: String,
     pub is_gpu_server: bool,
+    /// Whether the devices are switches of a fabric, this one or another.
+    pub is_switch: bool,
     pub gpus_per_device: u32,
     pub is_external: bool,
     /// The rack-scale system that the devices are trays of.
@@ -332,6 +334,7 @@ fn read_groups(design: &Design, map: &PortMap) -> Vec<GroupFacts> {
             name: design.group_label(group.id),
             model: model.short_name(),
             is_gpu_server: model.kind == DeviceKind::GpuServer,
+            is_switch: group.switch.is_some(),
             gpus_per_device: model.gpu_count(),
             is_external: group.ownership == Ownership::External,
             rack,

@@ -195,8 +195,8 @@ impl Drawn<'_> {
                     |device: &&DeviceId| device.ordinal().is_multiple_of(self.rack_size(**device));
                 devices.iter().filter(starts_rack).count() as u32
             }
-            "tray" | "server" | "device" | "leaf" | "leave" | "spine" | "core switch"
-            | "core switche" => devices.len() as u32,
+            "switche" | "tray" | "server" | "device" | "leaf" | "leave" | "spine"
+            | "core switch" | "core switche" => devices.len() as u32,
             _ => return false,
         };
         assert_eq!(stated, actual, "{term}");

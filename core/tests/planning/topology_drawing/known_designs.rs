@@ -88,7 +88,7 @@ fn a_partly_filled_unit_is_never_called_alike() {
     let narrow = draw_compute(&planned, &at(Point::new(390.0, 500.0)));
     let stack = narrow.frames.last().unwrap();
     assert_eq!(stack.title, "Units 1–8");
-    assert!(stack.labels[1].text.starts_with("× 8, not all alike"));
+    assert!(stack.labels[1].text.starts_with("× 8, not identical"));
 }
 
 #[test]

@@ -46,6 +46,20 @@ impl ColouredTopology {
         sentences.collect::<Vec<_>>().join(" ")
     }
 
+    /// Explains the drawing's shorthand, as far as it uses any.
+    pub fn key(&self) -> String {
+        let boxes = &self.drawing.boxes;
+        let mut sentences = Vec::new();
+
+        if boxes.iter().any(|shown| !shown.chips.is_empty()) {
+            sentences.push("Each colour and number is a rail, and R1 is a switch of rail 1.");
+        }
+        if boxes.iter().any(|shown| shown.stack.is_some()) {
+            sentences.push("A stacked box is several devices, and a line is all their links.");
+        }
+        sentences.join(" ")
+    }
+
     /// Returns the colour of a box's outline.
     pub fn box_colour(&self, device_box: &DeviceBox) -> &'static str {
         match (device_box.rail, device_box.tier) {

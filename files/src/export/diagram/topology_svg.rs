@@ -1,6 +1,7 @@
 //! Draws fabrics' topologies as SVG.
 
-use closplan_core::design::Tier;
+use closplan_core::base::units::format_thousands;
+use closplan_core::design::{Fabric, Tier};
 use closplan_core::presentation::canvas::{Point, Rect};
 use closplan_core::presentation::topology::{
     DeviceBox, Frame, FrameKind, Label, LabelStyle, Line, NicChip,
@@ -15,12 +16,13 @@ use crate::sanitise::single_line;
 
 /// The room that each fabric gets in a file, which suits a slide.
 const FABRIC_SIZE: Point = Point::new(1_400.0, 540.0);
-/// The room above each fabric, for its name and its links.
-const HEADING_HEIGHT: f64 = 56.0;
+/// The room above each fabric for its name, and for each line of notes below that.
+const NAME_HEIGHT: f64 = 34.0;
+const NOTE_HEIGHT: f64 = 18.0;
 /// How far a heading starts from the left, which lines it up with the frames.
 const HEADING_INDENT: f64 = 12.0;
 /// A file is at least this wide, so that its title fits.
-const MIN_FILE_WIDTH: f64 = 720.0;
+const MIN_FILE_WIDTH: f64 = 840.0;
 
 /// Writes every fabric that has switches into one SVG file, one below the other.
 pub fn write_topology_svg(wired: &WiredDesign) -> String {
@@ -34,17 +36,26 @@ pub fn write_topology_svg(wired: &WiredDesign) -> String {
         }
 
         let width = topology.drawing.size.x.max(MIN_FILE_WIDTH);
+        let mut notes = switch_summaries(wired, fabric);
+        notes.extend([topology.link_summary(), topology.key()]);
+        notes.retain(|note| !note.is_empty());
+
+        let name_baseline = size.y + NAME_HEIGHT;
+        let note_baseline = |index: usize| name_baseline + (index + 1) as f64 * NOTE_HEIGHT;
+        let drawing_top = name_baseline + notes.len() as f64 * NOTE_HEIGHT;
+
         sections.push(html! {
-            g transform={ "translate(0 " (size.y + HEADING_HEIGHT) ")" } {
-                text x=(HEADING_INDENT) y="-22" font-size="16" font-weight="700"
-                    fill=(topology.accent) { (fit_text(&fabric.name, width, 16.0)) }
-                text x=(HEADING_INDENT) y="-3" fill=(MUTED_COLOUR) { (topology.link_summary()) }
-                (draw_topology(&topology))
+            text x=(HEADING_INDENT) y=(name_baseline) font-size="16" font-weight="700"
+                fill=(topology.accent) { (fit_text(&fabric.name, width, 16.0)) }
+            @for (index, note) in notes.iter().enumerate() {
+                text x=(HEADING_INDENT) y=(note_baseline(index)) fill=(MUTED_COLOUR) {
+                    (fit_text(note, width, 12.0))
+                }
             }
+            g transform={ "translate(0 " (drawing_top) ")" } { (draw_topology(&topology)) }
         });
 
-        size.x = size.x.max(width);
-        size.y += HEADING_HEIGHT + topology.drawing.size.y;
+        size = Point::new(size.x.max(width), drawing_top + topology.drawing.size.y);
     }
 
     let bounds = Rect::between(Point::default(), size);
@@ -53,6 +64,32 @@ pub fn write_topology_svg(wired: &WiredDesign) -> String {
         bounds,
         html! { @for section in sections { (section) } },
     )
+}
+
+/// Words each group of a fabric's switches, with the links of its busiest one:
+/// `Rail leaf: 8 × SN5610, with 64 × 400G down and 32 × 800G up.`
+fn switch_summaries(wired: &WiredDesign, fabric: &Fabric) -> Vec<String> {
+    let mut summaries = Vec::new();
+
+    for (index, group) in wired.design.groups.iter().enumerate() {
+        if wired.design.fabric_of_switch(group.id) == Some(fabric)
+            && let Some(figures) = wired.analysis.summary.figures.group(group.id)
+            && figures.count > 0
+        {
+            let uplinks = match figures.up.link_count() {
+                0 => String::new(),
+                _ => format!(" and {} up", figures.up),
+            };
+            summaries.push(format!(
+                "{}: {} × {}, with {} down{uplinks}.",
+                group.name,
+                format_thousands(figures.count),
+                wired.model(index).short_name(),
+                figures.down
+            ));
+        }
+    }
+    summaries
 }
 
 /// Draws one fabric from back to front.
@@ -106,7 +143,7 @@ fn draw_frame(frame: &Frame) -> Markup {
 fn draw_caption(frame: &Frame) -> Markup {
     html! {
         @for label in &frame.labels {
-            g fill-opacity="0.85" { (rectangle(label.area(), 3.0, frame_fill(frame), "none")) }
+            g fill-opacity="0.7" { (rectangle(label.area(), 3.0, frame_fill(frame), "none")) }
             (draw_label(label, TEXT_COLOUR))
         }
     }

@@ -9,10 +9,10 @@ use maud::{Markup, html};
 
 use super::components::tile;
 use super::data::ProposalData;
-use crate::export::diagram::{draw_scene, export_scene, svg_element};
+use super::drawings::topology_figure;
 use crate::export::wired_design::WiredDesign;
 
-/// Renders the title, a summary, the headline figures and a drawing of the design.
+/// Renders the title, a summary, the headline figures and a drawing of the first fabric.
 pub fn cover(proposal: &ProposalData) -> Markup {
     let wired = proposal.wired;
     let project = wired.project;
@@ -21,8 +21,6 @@ pub fn cover(proposal: &ProposalData) -> Markup {
         ("Prepared by", &project.cover.author),
         ("Date", &proposal.settings.date),
     ];
-    let scene = export_scene(wired);
-    let bounds = scene.bounds().unwrap_or_default();
 
     html! {
         header {
@@ -43,13 +41,7 @@ pub fn cover(proposal: &ProposalData) -> Markup {
                 (tile(&headline.label, headline.value.as_str(), &headline.detail))
             }
         }
-        figure.overview {
-            (svg_element(bounds, "The design", draw_scene(wired, &scene)))
-            figcaption {
-                "A card is a group of identical devices, "
-                "and a line is all the links between two groups."
-            }
-        }
+        @if let Some(fabric) = wired.design.fabrics.first() { (topology_figure(wired, fabric)) }
     }
 }
 

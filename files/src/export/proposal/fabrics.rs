@@ -4,16 +4,13 @@ use closplan_core::base::text::join_as_list;
 use closplan_core::base::units::format_thousands;
 use closplan_core::design::{Fabric, Group};
 use closplan_core::pipeline::measure::{FabricFigures, LinksBySpeed};
-use closplan_core::presentation::canvas::Point;
 use maud::{Markup, html};
 
 use super::components::{cells, explanation_text, or_dash, table, with_remark};
 use super::data::ProposalData;
-use crate::export::diagram::{ColouredTopology, draw_topology, svg_element};
+use super::drawings::{overview_figure, topology_figure};
+use crate::export::diagram::role_colour;
 use crate::export::wired_design::WiredDesign;
-
-/// The room that a fabric's drawing gets. It is scaled a little to the width of the page.
-const DRAWING_SIZE: Point = Point::new(820.0, 400.0);
 
 /// Renders a section on each fabric, and the RoCE settings. A design with no fabric has no chapter.
 pub fn chapter(proposal: &ProposalData) -> Option<Markup> {
@@ -33,6 +30,7 @@ pub fn chapter(proposal: &ProposalData) -> Option<Markup> {
             "Downlinks and uplinks are those of the busiest switch. "
             "Bisection is the bandwidth from one half of the hosts to the other half."
         }
+        (overview_figure(wired))
         @for (fabric, figures) in wired.design.fabrics.iter().zip(fabric_figures) {
             (fabric_section(wired, fabric, figures))
         }
@@ -84,7 +82,8 @@ fn on_separate_lines(list: &str) -> Markup {
 
 /// Renders one fabric's description, its drawing and the table of its switches.
 fn fabric_section(wired: &WiredDesign, fabric: &Fabric, figures: &FabricFigures) -> Markup {
-    let topology = ColouredTopology::new(wired, fabric, DRAWING_SIZE);
+    let accent = role_colour(Some(fabric.role));
+    let is_on_cover = wired.design.fabrics.first() == Some(fabric);
 
     let rows = wired
         .design
@@ -93,14 +92,9 @@ fn fabric_section(wired: &WiredDesign, fabric: &Fabric, figures: &FabricFigures)
 
     html! {
         div.whole {
-            h3 style={ "color:" (topology.accent) } { (fabric.name) }
+            h3 style={ "color:" (accent) } { (fabric.name) }
             p { (describe_fabric(wired, fabric, figures)) }
-            @if !topology.drawing.boxes.is_empty() {
-                figure.rows {
-                    (svg_element(topology.bounds(), &fabric.name, draw_topology(&topology)))
-                    figcaption { (topology.link_summary()) }
-                }
-            }
+            @if !is_on_cover { (topology_figure(wired, fabric)) }
             (table(&["Switches, and how they were sized", "Count", "Downlinks", "Uplinks", "Oversubscription"], 1, rows))
         }
     }

@@ -1,7 +1,7 @@
 //! Writes the proposal: one HTML file with no script and nothing to fetch, for A4 or Letter.
 //!
-//! `data` gathers the figures. `components` and `charts` have the tables, tiles and drawings. Every
-//! other file writes the cover or some chapters, which [`chapters`] puts in order.
+//! `data` gathers the figures. `components`, `charts` and `drawings` have the tables and pictures.
+//! Every other file writes the cover or some chapters, which [`chapters`] puts in order.
 
 mod bom;
 mod charts;
@@ -10,6 +10,7 @@ mod components;
 mod compute_acceptance;
 mod cover_page;
 mod data;
+mod drawings;
 mod fabrics;
 mod job;
 mod racks_and_power;
