@@ -134,7 +134,7 @@ test("edits and frames", async ({ page }) => {
 });
 
 test("links at the limits", async ({ browser }) => {
-  const rows = [["Link", "To the first frame", "Longest task, until the figures are shown"]];
+  const rows = [["Link", "To the first frame", "Longest task, until 2 s after it"]];
   const links = { "The H100 template": closplan(["link", "-"], template("h100-weka")), ...LINKS_AT_THE_LIMITS };
 
   for (const [name, link] of Object.entries(links)) {
@@ -143,8 +143,10 @@ test("links at the limits", async ({ browser }) => {
       const page = await browser.newPage({ serviceWorkers: "block" });
       await page.addInitScript(watchOpening);
       await page.goto(`./${link}`);
-      await expect(page.locator(".app:not(.stale)")).toBeVisible({ timeout: 300_000 });
       await page.waitForFunction(() => globalThis.opening.firstFrame);
+
+      // The figures of such a design take far longer, but in a worker.
+      await page.waitForTimeout(2000);
 
       const opening = await page.evaluate(() => globalThis.opening);
       await page.close();
