@@ -220,16 +220,18 @@ impl AppState {
         }
     }
 
-    /// Compares the design with itself as it was opened. With no change since, the page lists the
-    /// saved versions.
+    /// Compares the design with itself as it was opened. With no change since, it says so.
     pub fn show_changes(self) {
         let as_opened = self.history.read_untracked().initial_project().clone();
 
-        if has_changed_since(&self.project.get_untracked(), &as_opened) {
-            self.earlier.set(Some(as_opened));
-        } else {
-            self.earlier.set(None);
+        if !has_changed_since(&self.project.get_untracked(), &as_opened) {
+            self.show_toast(
+                "Nothing has changed in the hardware or the workload since you opened this design.",
+            );
+            return;
         }
+
+        self.earlier.set(Some(as_opened));
         self.ask(WhatIfQuestion::Compare);
     }
 

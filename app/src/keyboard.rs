@@ -36,10 +36,13 @@ pub const SHORTCUTS: [(&str, &str); 16] = [
     ("Ctrl+S, Ctrl+O", "Save a file, open a design"),
     (
         "P",
-        "Present, without editing panels or your prices. Esc stops",
+        "Present, without editing panels or your prices. Only the Stop presenting button ends it",
     ),
     ("Esc", "Cancel a drag, close a menu, or clear the selection"),
 ];
+
+/// The answer to a key that may have been meant to stop presenting.
+const HOW_TO_STOP: &str = "You are still presenting. To end it, choose Stop presenting.";
 
 /// How far an arrow key moves the selected cards, in canvas units.
 const MOVE_STEP: f64 = 16.0;
@@ -54,8 +57,6 @@ struct KeyPress {
     /// Whether Ctrl or Command is held.
     has_command: bool,
     has_shift: bool,
-    /// Whether the key is being held down.
-    is_repeat: bool,
     target: Element,
 }
 
@@ -66,7 +67,6 @@ impl KeyPress {
             key: event.key().to_lowercase(),
             has_command: event.ctrl_key() || event.meta_key(),
             has_shift: event.shift_key(),
-            is_repeat: event.repeat(),
         })
     }
 
@@ -111,12 +111,13 @@ impl AppState {
             "escape" if is_in_field && self.is_presenting.get() => blur(&press.target),
             "escape" if is_in_field => self.return_focus_to_canvas(),
             _ if is_in_field => return false,
-            // Only Escape stops presenting, so that a second P cannot bring the prices back.
-            "p" if !press.has_command && !self.is_presenting.get() => self.set_presenting(true),
+            // No key stops presenting, since a stray one would show private prices to the room.
+            "p" if !press.has_command && self.is_presenting.get() => self.show_toast(HOW_TO_STOP),
+            "p" if !press.has_command => self.set_presenting(true),
             "escape" if self.has_selection_in_topology() => {
                 self.results.topology.exploration.write().selected = Selected::Nothing;
             }
-            "escape" if self.stops_presenting(press) => self.set_presenting(false),
+            "escape" if self.is_presenting_with_nothing_to_clear() => self.show_toast(HOW_TO_STOP),
             "?" if !press.has_command => self.open_dialog(Dialog::Help),
             _ if self.tab.get() == Tab::Design => return self.handle_design_key(press),
             _ => return false,
@@ -130,12 +131,11 @@ impl AppState {
         self.tab.get() == Tab::Topology && exploration.selected != Selected::Nothing
     }
 
-    /// Whether a press of Escape stops presenting. It does so only if it has nothing else to close,
-    /// and not when it is still held down from closing something.
-    fn stops_presenting(self, press: &KeyPress) -> bool {
+    /// Whether the design is being presented, with no selected card for Escape to clear.
+    fn is_presenting_with_nothing_to_clear(self) -> bool {
         let clears_selection =
             self.tab.get() == Tab::Design && self.selection.get() != Selection::Nothing;
-        self.is_presenting.get() && !press.is_repeat && !clears_selection
+        self.is_presenting.get() && !clears_selection
     }
 
     /// Runs a shortcut of the Design view. Returns false to leave the key to the browser.

@@ -129,11 +129,14 @@ pub fn sections(
     sections
 }
 
+/// What stands in the place of a cost that is not known.
+pub const NO_PRICE: &str = "no price";
+
 /// Formats a cost to the nearest whole unit of the currency, and marks it if it is uncertain.
 pub fn format_total(total: Total<Money>, currency: &str) -> String {
     // A total in which nothing has a price must not read as free.
     if total.partial && total.value == Money(0.0) {
-        return "missing".to_owned();
+        return NO_PRICE.to_owned();
     }
     format_with_caveat(total, |cost| Money(cost.0.round()).format_exact(currency))
 }

@@ -53,6 +53,15 @@ pub fn format_total_length(length: Metres) -> String {
     }
 }
 
+/// Names a part as the bill of materials does, less a cable's length, which has its own column.
+pub fn part_name(bom: &Bom, part_id: &str) -> String {
+    let line = bom.lines.iter().find(|line| line.part == part_id);
+
+    // Just after an edit, a row can be older than the bill.
+    let name = line.map_or(part_id, |line| line.description_without_length());
+    name.to_owned()
+}
+
 /// Lists the design's fabrics.
 pub fn fabric_choices(design: &Design) -> Vec<FilterChoice> {
     let choices = design.fabrics.iter().map(|fabric| FilterChoice {

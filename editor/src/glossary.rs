@@ -115,7 +115,7 @@ pub const TERMS: [(&str, &str, &str); 36] = [
         "Oversubscription",
         "oversubscri",
         "A switch's downlink bandwidth divided by its uplink bandwidth. At 1:1 every host can \
-         send at line rate. A switch with more uplink than downlink is shown as non-blocking.",
+         send at line rate. A switch with more uplink than downlink is shown as < 1:1.",
     ),
     (
         "PFC",

@@ -22,7 +22,7 @@ test("own prices, discounts, spares and own lines are costed", async ({ planner,
   await expect(line(planner, "qfx5240-64od")).toContainText("+ 2 spare");
   await expect(line(planner, "qfx5240-64od").locator(".cost")).toContainText("$432,988.50");
 
-  await expect(line(planner, "wekapod-nitro").locator(".cost")).toHaveText("missing");
+  await expect(line(planner, "wekapod-nitro").locator(".cost")).toHaveText("no price");
   await expect(total(planner, "Capital")).toContainText("(partial)");
 
   await planner.button("Add a line").click();
@@ -78,7 +78,7 @@ test("a price list is previewed with its problems before anything changes", asyn
   const list = "Angebot\r\n\r\nPart;Price\r\nQFX5240-64OD;41.237,50\r\nqfx9999;10,00\r\nwekapod-nitro;80.000,00\r\n";
   await planner.dialog.getByLabel("Price list").setInputFiles({ name: "prices.csv", mimeType: "text/csv", buffer: Buffer.from(`\uFEFF${list}`, "utf16le") });
   await expect(planner.dialog.locator("li.fault")).toContainText(["Row 5"], { timeout: 20_000 });
-  await expect(line(planner, "wekapod-nitro").locator(".cost")).toHaveText("missing");
+  await expect(line(planner, "wekapod-nitro").locator(".cost")).toHaveText("no price");
   await planner.button("Use 2 prices").click();
   await expect(line(planner, "qfx5240-64od").locator(".cost")).toHaveText("$494,850");
   await expect(line(planner, "wekapod-nitro").locator(".cost")).toHaveText("$640,000");
@@ -131,6 +131,7 @@ test("the cable schedule lists every link, is searched and filtered, and downloa
   await expect(page.getByText("992 links")).toBeVisible();
   await page.getByRole("region", { name: "Links" }).press("ArrowDown");
   await expect(page.locator(".cables tbody tr").first()).toHaveAttribute("aria-rowindex", "3");
+  await expect(page.locator(".cables .part-name").first()).toHaveText(/^\S+ .*(fibre|DAC|AOC|AEC)/);
   await page.getByRole("region", { name: "Links" }).press("End");
   await expect(page.locator(".cables tbody tr").last()).toContainText(/gpu-servers-064.*storage2/);
   await expect(page.locator(".cables tbody tr").last()).toBeInViewport({ ratio: 0.9 });

@@ -59,7 +59,8 @@ test("no frame of any view holds a private price while presenting, and leaving b
   const privateCost = await planner.figure("cost").textContent();
 
   await page.evaluate(watchFrames, PRIVATE.source);
-  await planner.button("Present").click();
+  await planner.button("Present").dblclick();
+  for (const key of ["Space", "Enter"]) await page.keyboard.press(key);
   await expect(page.getByRole("region", { name: "Verdict" })).toContainText("saves $");
   await expect(planner.figure("cost")).toHaveText(indicativeCost);
   await expect(page.locator('[data-figure="cost"]')).toContainText("indicative");
@@ -74,10 +75,12 @@ test("no frame of any view holds a private price while presenting, and leaving b
     await page.keyboard.press("Escape");
     await expect(planner.dialog).toHaveCount(0);
   }
+  for (const key of ["Escape", "Escape", "p"]) await page.keyboard.press(key);
+  await expect(page.getByText("You are still presenting")).toBeVisible();
   await expect(planner.figure("cost")).toHaveText(indicativeCost);
   await expectNoLeaks(page);
 
-  await page.keyboard.press("Escape");
+  await planner.button("Stop presenting").click();
   await expect(planner.figure("cost")).toHaveText(privateCost);
 });
 

@@ -140,6 +140,11 @@ test("A or B: the verdict comes first, with its working, and equal rows are one 
 
 test("A or B: a revision is held against the design as it was", async ({ planner }) => {
   const view = whatIf(planner);
+  await planner.button("BOM").click();
+  await planner.button("What changed?").click();
+  await expect(planner.page.getByText("Nothing has changed")).toBeVisible();
+
+  await planner.button("Design").click();
   await planner.card("GPU servers").click();
   await planner.type("Count", "72");
   await planner.button("BOM").click();

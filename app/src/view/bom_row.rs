@@ -3,7 +3,7 @@
 use closplan_core::base::units::{Money, format_percent_decimals, format_thousands};
 use closplan_core::catalog::{EvidenceGrade, PartKind};
 use closplan_core::pipeline::bom::{PriceBasis, QuoteLine};
-use closplan_editor::bom_table::BomTableRow;
+use closplan_editor::bom_table::{BomTableRow, NO_PRICE};
 use closplan_editor::forms::{CUSTOM_PRICE_LABEL, FormTopic, remove_custom_line};
 use closplan_editor::prices::price_keys::{assign_price, unassigned_price};
 use leptos::prelude::*;
@@ -124,11 +124,20 @@ fn part_name(row: &BomTableRow) -> AnyView {
             class:estimate=line.grade == EvidenceGrade::Estimate
             title="How reliable the source for this part is"
         >
-            "spec: "{line.grade.label()}
+            {specification_source(line.grade)}
         </span>
         <small>{details.join(" · ")}</small>
     }
     .into_any()
+}
+
+/// Says where a part's specification comes from.
+fn specification_source(grade: EvidenceGrade) -> &'static str {
+    match grade {
+        EvidenceGrade::Maker => "vendor specs",
+        EvidenceGrade::Reported => "third-party specs",
+        EvidenceGrade::Estimate => "estimated specs",
+    }
 }
 
 /// Draws a link to each place in the design that uses a part now.
@@ -188,9 +197,14 @@ fn price_and_basis(state: AppState, quote_line: QuoteLine) -> impl IntoView {
         _ => None,
     };
 
+    let basis_label = match basis {
+        PriceBasis::Missing => NO_PRICE,
+        _ => basis.label(),
+    };
+
     view! {
         <span class="through" hidden=is_custom>{price}</span>
-        <small class:unsure=is_unsure title=note>{basis.label()}</small>
+        <small class:unsure=is_unsure title=note>{basis_label}</small>
     }
 }
 
@@ -251,6 +265,6 @@ fn unassigned_price_offer(state: AppState, part: &str) -> Option<AnyView> {
 fn format_cost(state: AppState, amount: Option<Money>) -> String {
     match amount {
         Some(amount) => amount.format_exact(&state.results.quote.read().currency),
-        None => "missing".to_owned(),
+        None => NO_PRICE.to_owned(),
     }
 }

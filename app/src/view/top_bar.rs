@@ -3,7 +3,9 @@
 use closplan_core::design::Edit;
 use closplan_editor::forms::FormField;
 use leptos::ev::Event;
+use leptos::ev::MouseEvent;
 use leptos::prelude::*;
+use web_sys::HtmlElement;
 
 use super::form::text_input;
 use super::widgets::{button, edit_button};
@@ -103,12 +105,24 @@ fn present_button(state: AppState) -> AnyView {
     };
     let tooltip = move || {
         if is_presenting.get() {
-            "Show the editing panels and your prices again (Esc)"
+            "Show the editing panels and your prices again"
         } else {
             "Hide the editing panels and your prices (P)"
         }
     };
-    let toggle = move |_| state.set_presenting(!is_presenting.get());
+    let toggle = move |event: MouseEvent| {
+        let was_presenting = is_presenting.get();
+
+        // The second click of a double click on Present must not stop it again.
+        if !was_presenting || event.detail() < 2 {
+            state.set_presenting(!was_presenting);
+        }
+
+        // If the button kept the focus, a stray Space or Enter would stop the presentation.
+        if is_presenting.get() {
+            let _ = event_target::<HtmlElement>(&event).blur();
+        }
+    };
 
     view! { <button type="button" class="present" title=tooltip on:click=toggle>{label}</button> }
         .into_any()

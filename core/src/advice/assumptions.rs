@@ -177,7 +177,7 @@ fn explain_attachment(design: &Design, id: FabricId) -> Option<String> {
         }
         (HostAttachment::Rail, RailsPerLeaf::One) => "by rail",
         (HostAttachment::Rail, _) => "with rails sharing leaves",
-        (HostAttachment::Block, _) => "by block",
+        (HostAttachment::Block, _) => "leaf by leaf, without rails",
         (HostAttachment::Rack, _) => "by rack",
     };
     let planes = match fabric.planes {

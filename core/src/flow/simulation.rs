@@ -147,8 +147,8 @@ pub(crate) fn run_simulation(
     }
     if seeds < wanted_seeds {
         notes.push(format!(
-            "The scenario is large, so it ran with {} instead of {wanted_seeds}.",
-            format_count(seeds, "seed", "seeds")
+            "The scenario is large, so it had {} instead of {wanted_seeds}.",
+            format_count(seeds, "run", "runs")
         ));
     }
 

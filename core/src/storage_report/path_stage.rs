@@ -109,7 +109,7 @@ pub(super) fn new_stage(
 
     // The segment's title already says that these are a group's cards or its software.
     let label = match capacity.kind {
-        BottleneckKind::Nics => format!("Inside each card of {}", capacity.subject.title(design)),
+        BottleneckKind::Nics => format!("{}, NIC throughput", capacity.subject.title(design)),
         BottleneckKind::Clients => capacity.subject.title(design),
         _ => capacity.label.clone(),
     };

@@ -223,7 +223,8 @@ impl Metric {
     ///
     /// Returns `None` if the value has hardly changed, or if there is no figure to start from.
     pub fn change_text_from(&self, before: &Self) -> Option<String> {
-        if self.is_near(before) {
+        // A ratio under 1:1 is shown without its figure, so a percentage would have no visible base.
+        if self.is_near(before) || self.is_under_one_to_one() || before.is_under_one_to_one() {
             return None;
         }
 
@@ -253,6 +254,11 @@ impl Metric {
             return None;
         }
 
+        // Spare uplinks make a fabric no faster than 1:1 does.
+        if self.is_non_blocking() && other.is_non_blocking() {
+            return None;
+        }
+
         match (self.value, other.value) {
             (Ok(value), Ok(other_value)) => {
                 let is_higher = value > other_value;
@@ -266,6 +272,10 @@ impl Metric {
 
     /// Whether two values are too close for their difference to be worth showing.
     pub fn is_near(&self, other: &Self) -> bool {
+        if self.is_under_one_to_one() && other.is_under_one_to_one() {
+            return true;
+        }
+
         if let (MetricUnit::Share, Ok(share), Ok(other_share)) =
             (&self.unit, self.value, other.value)
         {
@@ -281,6 +291,22 @@ impl Metric {
         };
 
         self.is_within(other, tolerance)
+    }
+
+    /// Returns the value if it is an oversubscription ratio.
+    fn ratio(&self) -> Option<Ratio> {
+        let value = self.value.ok()?;
+        (self.unit == MetricUnit::Ratio).then_some(Ratio(value))
+    }
+
+    /// Whether the value is a ratio of at most 1:1.
+    fn is_non_blocking(&self) -> bool {
+        self.ratio().is_some_and(|ratio| !ratio.exceeds(Ratio::ONE))
+    }
+
+    /// Whether the value is a ratio that is shown as `< 1:1`.
+    fn is_under_one_to_one(&self) -> bool {
+        self.ratio().is_some_and(|ratio| Ratio::ONE.exceeds(ratio))
     }
 
     /// Whether two values are within a relative tolerance, or are missing for the same reason.

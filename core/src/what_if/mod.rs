@@ -38,7 +38,7 @@ pub use price_doubt::EquipmentCost;
 pub use progress::ProgressObserver;
 pub use search::{
     CandidateDesign, CandidateJob, MissedTarget, PerformanceAxis, SearchResult, SearchTarget,
-    find_cheapest_design, switch_vendors,
+    find_cheapest_design, has_targets, switch_vendors,
 };
 pub use sweep::{SweepCurve, SweepPoint, default_sweep_range, run_sweep, sweep_unit};
 pub use thoroughness::Thoroughness;

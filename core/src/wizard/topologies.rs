@@ -159,7 +159,7 @@ impl<'a> FabricTopology<'a> {
 
         title += match self.attach {
             None => "",
-            Some((HostAttachment::Block, _)) => ", by block",
+            Some((HostAttachment::Block, _)) => ", without rails",
             Some((_, RailsPerLeaf::Packed)) => ", rails sharing leaves",
             Some(_) => ", by rail",
         };

@@ -13,7 +13,7 @@ fn quantities_print_in_the_units_people_use() {
     assert_eq!(Seconds(900.0).to_string(), "15 min");
     assert_eq!(Watts(999_900.0).to_string(), "1 MW");
     assert_eq!(Money(3_100_000.0).to_string(), "$3.1M");
-    assert_eq!(Ratio(0.24).to_string(), "non-blocking");
+    assert_eq!(Ratio(0.24).to_string(), "< 1:1");
     assert_eq!(Ratio(0.999).to_string(), "1:1");
     assert_eq!(Ratio(0.5).exact(), "1:2");
     assert_eq!(Ratio(4.0 / 3.0).exact(), "1.33:1");

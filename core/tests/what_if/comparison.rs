@@ -39,6 +39,25 @@ fn compared(project: &Project) -> DesignComparison {
 }
 
 #[test]
+fn a_ratio_that_whole_uplinks_cannot_give_is_explained() {
+    let notes_at = |ratio: f64| {
+        let project = example();
+        let alternative = DesignAlternative::Oversubscription(Ratio(ratio));
+        let design = alternative.build_design(&project).unwrap();
+        let forked = apply(&project, &Edit::add_option(&project, design)).unwrap();
+
+        let options = forked.options_as_projects();
+        let settings = CompareSettings::default();
+        let comparison = compare_designs(&options, &forked.scenario(), settings, &mut |_, _| {});
+        comparison.unwrap().verdict.unwrap().ratio_notes
+    };
+
+    // A leaf has 64 downlinks. 2:1 takes 32 uplinks, and 3:1 would take 21⅓.
+    assert!(notes_at(2.0).is_empty());
+    assert!(notes_at(3.0)[0].contains("target of 3:1"));
+}
+
+#[test]
 fn two_to_one_drops_half_the_spines_and_uplinks() {
     let comparison = compared(&forked(&example(), "Compute at 2:1"));
     let both_options =

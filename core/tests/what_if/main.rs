@@ -7,6 +7,7 @@ mod job_figures;
 mod job_search;
 mod peer_links;
 mod ranking;
+mod ratios;
 mod search;
 mod search_targets;
 mod shared_settings;

@@ -148,7 +148,7 @@ fn every_template_keeps_to_the_customers_vocabulary() {
     }
 
     assert!(exported_count >= 5);
-    assert!(texts.iter().any(|text| text == "non-blocking"));
+    assert!(texts.iter().any(|text| text == "< 1:1"));
     for text in texts {
         assert_eq!(banned_word(&text), None, "{text}");
     }

@@ -1,10 +1,7 @@
 //! Draws a plot: its axes, reference lines, curve and points. Constants are in CSS pixels.
 
-use std::cell::RefCell;
-
 use closplan_core::presentation::canvas::Point;
-use closplan_core::presentation::charts::{AxisUnit, Plot, PlotAxis};
-use closplan_core::what_if::MetricUnit;
+use closplan_core::presentation::charts::Plot;
 use plotters::coord::Shift;
 use plotters::coord::ranged1d::{AsRangedCoord, ValueFormatter};
 use plotters::element::DashedPathElement;
@@ -83,8 +80,8 @@ where
         .bold_line_style(theme.stroke(theme.grid, 1.0))
         .axis_style(theme.stroke(theme.grid, 1.0))
         .label_style(theme.font().color(&theme.text))
-        .x_label_formatter(&tick_labels(&plot.x_axis))
-        .y_label_formatter(&tick_labels(&plot.y_axis))
+        .x_label_formatter(&|value| plot.x_axis.tick_label(*value))
+        .y_label_formatter(&|value| plot.y_axis.tick_label(*value))
         .draw()?;
 
     let painter = Painter {
@@ -98,30 +95,6 @@ where
     painter.draw_levels()?;
     painter.draw_line()?;
     painter.draw_points()
-}
-
-/// Returns a formatter for an axis's ticks, to be called in order. A fraction of a count gets no
-/// label, nor does a tick that would read like the last.
-fn tick_labels(axis: &PlotAxis) -> impl Fn(&f64) -> String {
-    let PlotAxis { unit, range, .. } = axis;
-    let last_label = RefCell::new(String::new());
-
-    move |&value| {
-        if *unit == AxisUnit::Metric(MetricUnit::Count) && (value - value.round()).abs() > 1e-6 {
-            return String::new();
-        }
-
-        // plotters steps from tick to tick, and so can miss zero by a rounding error.
-        let label = if value.abs() <= range.start.abs() * 1e-9 {
-            "0".to_owned()
-        } else {
-            unit.format(value)
-        };
-        if last_label.replace(label.clone()) == label {
-            return String::new();
-        }
-        label
-    }
 }
 
 /// Draws over the axes, in the backend's pixels.

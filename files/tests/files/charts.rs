@@ -71,6 +71,37 @@ fn ticks_are_round_and_a_count_has_no_fractions() {
 }
 
 #[test]
+fn ticks_on_a_narrow_axis_have_the_digits_that_tell_them_apart() {
+    let costs = axis(MetricUnit::Money("USD".to_owned()), 4.9995e6..5.0025e6);
+    let tokens = axis(MetricUnit::TokenRate, 642_400.0..645_600.0);
+    let (texts, _) = draw(Plot::new(costs, tokens), 1);
+
+    let expected = [
+        "642.5K", "643K", "643.5K", "644K", "644.5K", "645K", "645.5K", "$5M", "$5.001M",
+    ];
+    for label in expected {
+        let count = texts.iter().filter(|text| *text == label).count();
+        assert_eq!(count, 1, "{label} in {texts:?}");
+    }
+}
+
+#[test]
+fn a_tick_is_written_in_the_multiple_that_suits_it() {
+    let label = |unit, range, value| axis(unit, range).tick_label(value);
+
+    assert_eq!(
+        label(MetricUnit::Watts, 9.99e5..1.001e6, 999_800.0),
+        "999.8 kW"
+    );
+    assert_eq!(label(MetricUnit::Watts, 9.99e5..1.001e6, 1e6), "1 MW");
+    assert_eq!(label(MetricUnit::Seconds, 0.0..0.01, 0.002), "2 ms");
+    assert_eq!(label(MetricUnit::Seconds, 0.0..5000.0, 1000.0), "16.7 min");
+    assert_eq!(label(MetricUnit::Share, 0.999..1.0, 0.9992), "99.92%");
+    assert_eq!(label(MetricUnit::Ratio, 0.0..3.0, 0.5), "1:2");
+    assert_eq!(label(MetricUnit::Ratio, 0.0..3.0, 1.5), "1.5:1");
+}
+
+#[test]
 fn a_logarithmic_axis_gives_each_doubling_the_same_width() {
     let mut plot = plot(7.0..140.0, &[(8.0, 0.0), (32.0, 10.0), (128.0, 20.0)]);
     plot.x_axis.log_base = Some(2.0);

@@ -1,6 +1,7 @@
 //! The table of the Cables view, of which only the rows in view are fetched and drawn.
 
 use closplan_core::pipeline::cable_schedule::{CableEnd, CableFilter, CableRow};
+use closplan_editor::cable_list::part_name;
 use closplan_editor::virtual_scroll::{
     page_start_around, rows_to_draw, scroll_offset_after_key, table_height_pixels,
     visible_row_range,
@@ -167,12 +168,13 @@ fn scroll_by_key(event: &KeyboardEvent, link_count: u32) {
 
 /// Draws one link. `index` counts from 0 over the whole list.
 fn cable_row(state: AppState, index: u32, row: CableRow) -> AnyView {
+    let name = part_name(&state.results.summary.read().bom, &row.part);
     let part = if row.part.is_empty() {
         "nothing fits".to_owned()
     } else if row.count == 1 {
-        row.part
+        name
     } else {
-        format!("{} × {}", row.count, row.part)
+        format!("{} × {name}", row.count)
     };
 
     // ARIA counts rows from 1, and the heading is the first.
@@ -184,7 +186,7 @@ fn cable_row(state: AppState, index: u32, row: CableRow) -> AnyView {
             <td>{row.speed.port_speed_label()}</td>
             {end_cells(state, row.from)}
             {end_cells(state, row.to)}
-            <td title=part.clone()>{part.clone()}</td>
+            <td title=part.clone()><span class="part-name">{part.clone()}</span></td>
             <td>{row.metres.map(|metres| metres.to_string())}</td>
         </tr>
     }
@@ -210,6 +212,7 @@ fn end_cells(state: AppState, end: CableEnd) -> AnyView {
         });
     };
 
+    let module = part_name(&state.results.summary.read().bom, &end.module);
     let (first_lane, last_lane) = end.lanes;
     let lanes = if first_lane == last_lane {
         format!("lane {first_lane}")
@@ -222,7 +225,10 @@ fn end_cells(state: AppState, end: CableEnd) -> AnyView {
             <span class="narrows" title=device_tooltip on:click=show_device>{end.device}</span>
             <small><span class="narrows" on:click=show_rack>{rack_position}</span></small>
         </td>
-        <td>{end.port}" "<span class="absent">{lanes}</span><small>{end.module}</small></td>
+        <td>
+            {end.port}" "<span class="absent">{lanes}</span>
+            <small title=module.clone()>{module.clone()}</small>
+        </td>
     }
     .into_any()
 }

@@ -190,8 +190,8 @@ fn traffic_figures(traffic: &TrafficResult, is_complete: bool, seed_count: u32) 
         rows.push(("Mean flow rate", rate.to_string()));
     }
     if let Some((lowest, highest)) = traffic.spread {
-        let seeds = format_count(seed_count, "seed", "seeds");
-        rows.push(("Spread", format!("{lowest} to {highest} over {seeds}")));
+        let runs = format_count(seed_count, "run", "runs");
+        rows.push(("Spread", format!("{lowest} to {highest} over {runs}")));
     }
 
     figures(

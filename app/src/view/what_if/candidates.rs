@@ -6,7 +6,8 @@ use closplan_core::design::finding::Severity;
 use closplan_core::design::{Design, Edit, Project, SearchOrder};
 use closplan_core::presentation::charts::plots::performance_title;
 use closplan_core::what_if::{
-    CandidateDesign, MetricUnit, MissedTarget, PerformanceAxis, SearchResult, throughput_title,
+    CandidateDesign, MetricUnit, MissedTarget, PerformanceAxis, SearchResult, has_targets,
+    throughput_title,
 };
 use closplan_editor::presenting::FOUND_OPTION_NAME;
 use leptos::prelude::*;
@@ -44,7 +45,7 @@ pub fn candidate_detail(
             {titles.collect_view()}
             {candidate_figures(search, project, candidate)}
             {missed_target_list(&candidate.misses)}
-            {starting_design_summary(search, candidate)}
+            {starting_design_summary(search, project, candidate)}
             {next_cheaper_summary(search, index)}
         </section>
     }
@@ -150,22 +151,28 @@ fn candidate_figures(
 }
 
 /// Says how the design that the search started from does, unless that is the chosen candidate.
-fn starting_design_summary(search: &SearchResult, chosen: &CandidateDesign) -> Option<AnyView> {
+fn starting_design_summary(
+    search: &SearchResult,
+    project: &Project,
+    chosen: &CandidateDesign,
+) -> Option<AnyView> {
     if chosen.is_given {
         return None;
     }
 
     let starting_design = search.starting_design()?;
     let cost = cost_text(search, starting_design);
-    let verdict = if starting_design.misses.is_empty() {
-        "meets the targets"
+    let verdict = if !starting_design.misses.is_empty() {
+        ", and misses a target"
+    } else if has_targets(project) {
+        ", and meets the targets"
     } else {
-        "misses a target"
+        ""
     };
 
     let summary = view! {
         <h3>"Current design"</h3>
-        <p>{format!("It costs {cost}, and {verdict}.")}</p>
+        <p>{format!("It costs {cost}{verdict}.")}</p>
         {missed_target_list(&starting_design.misses)}
     };
     Some(summary.into_any())

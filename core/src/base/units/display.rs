@@ -104,7 +104,7 @@ impl fmt::Display for Ratio {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         // Nobody quotes 0.24:1. Spare uplinks make a fabric no faster than 1:1 does.
         if Self::ONE.exceeds(*self) {
-            return out.write_str("non-blocking");
+            return out.write_str("< 1:1");
         }
 
         out.write_str(&self.exact())

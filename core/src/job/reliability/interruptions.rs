@@ -5,12 +5,12 @@ use super::results::{InterruptionCause, JobReliability};
 use super::second_path::{has_second_path, with_second_path_toggled};
 use crate::base::explanation::ReportSection;
 use crate::base::quantity::Quantity;
-use crate::base::units::{format_percent, format_significant};
+use crate::base::units::{format_decimals, format_percent_decimals, format_significant};
 use crate::design::Workload;
 use crate::pipeline::failure_rates::{FailingPart, JobParts, YEAR};
 
 /// A change in goodput of less than this is not worth a clause.
-const NEGLIGIBLE_GOODPUT: f64 = 1e-5;
+const NEGLIGIBLE_GOODPUT: f64 = 1e-3;
 
 /// Reports on a job's parts. `goodput_on` gives the job's goodput on these parts or on others.
 pub(super) fn report_interruptions(
@@ -172,7 +172,7 @@ fn network_sentence(workload: &Workload, parts: &JobParts, network: f64, total: 
         );
     }
 
-    let network = format_significant(network);
+    let network = format_roughly(network);
     format!("The network causes about {network} of the {job}'s {total} {events} per month.")
 }
 
@@ -181,12 +181,14 @@ fn second_path_sentence(parts: &JobParts, saved: f64, goodput_change: f64) -> St
     let is_built = has_second_path(parts);
     if saved <= 0.0 {
         let verb = if is_built { "saves" } else { "would save" };
-        return format!(" A second path {verb} none at these rates, as it adds links that fail.");
+        return format!(
+            " A redundant network path {verb} none at these failure rates, as its own links fail too."
+        );
     }
 
-    let saved = format_significant(saved);
+    let saved = format_roughly(saved);
     let opening = if is_built {
-        format!(" Its second paths prevent about {saved} more")
+        format!(" Redundant network paths prevent about {saved} more per month")
     } else {
         format!(" Dual planes or dual homing would prevent about {saved} of them")
     };
@@ -194,6 +196,16 @@ fn second_path_sentence(parts: &JobParts, saved: f64, goodput_change: f64) -> St
     if goodput_change < NEGLIGIBLE_GOODPUT {
         return format!("{opening}.");
     }
-    let worth = format_percent(goodput_change);
+    let worth = format_percent_decimals(goodput_change, 1);
     format!("{opening}, which is worth {worth} of the GPUs' time.")
+}
+
+/// Formats a count of events that follows the word "about", with no more digits than that suggests.
+fn format_roughly(count: f64) -> String {
+    match count {
+        ..0.01 => format_significant(count),
+        0.01..1.0 => format_decimals(count, 2),
+        1.0..10.0 => format_decimals(count, 1),
+        _ => format_significant(count.round()),
+    }
 }

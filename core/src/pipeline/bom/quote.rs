@@ -50,7 +50,7 @@ pub enum PriceBasis {
 }
 
 impl PriceBasis {
-    /// The words that the table of parts and the exports show for this basis.
+    /// The words that the exports write for this basis, and that an imported price list is read by.
     pub fn label(self) -> &'static str {
         match self {
             Self::Custom => "own price",

@@ -186,7 +186,7 @@ impl PlotAxis {
 }
 
 impl AxisUnit {
-    /// Writes a value with its unit, as on a tick.
+    /// Writes a value with its unit.
     pub fn format(&self, value: f64) -> String {
         match self {
             Self::Metric(unit) => unit.format(value),

@@ -3,6 +3,7 @@
 mod description;
 mod job;
 pub mod plots;
+mod ticks;
 mod traffic;
 
 pub use description::{AxisUnit, Bar, Chart, MarkerStyle, Plot, PlotAxis, PlotPoint};

@@ -1,8 +1,10 @@
 //! The notes that keep a comparison from being misread.
 
 use super::comparison::ComparedDesign;
-use crate::catalog::Routing;
-use crate::design::{FlowControl, Project, Scenario, TrafficKind};
+use crate::base::units::Ratio;
+use crate::catalog::{Role, Routing};
+use crate::design::{Design, FlowControl, Project, Scenario, TrafficKind};
+use crate::pipeline::Analysis;
 use crate::pipeline::storage_sizing::size_project_storage;
 use crate::what_if::metric::{Metric, MetricUnit};
 
@@ -53,6 +55,35 @@ pub(super) fn notes_on_common_terms(
     }
 
     notes
+}
+
+/// Explains why an option that differs from the first in its target ratio is built at a lower one.
+pub(super) fn built_ratio_note(
+    name: &str,
+    design: &Design,
+    analysis: &Analysis,
+    first: &Design,
+) -> Option<String> {
+    let target = compute_target(design)?;
+    if compute_target(first) == Some(target) || analysis.summary.has_errors() {
+        return None;
+    }
+
+    let fabrics = analysis.summary.fabrics_carrying(design, Role::Compute);
+    let ratios = fabrics.filter_map(|fabric| Some(fabric.overall?.0));
+    let built = Ratio(ratios.reduce(f64::max)?);
+    if !target.exceeds(built) || !built.exceeds(Ratio::ONE) {
+        return None;
+    }
+
+    Some(format!(
+        "{name} has a target of {target}. A leaf takes a whole number of uplinks, which gives {built}."
+    ))
+}
+
+/// Returns the target oversubscription of a design's first compute fabric.
+fn compute_target(design: &Design) -> Option<Ratio> {
+    Some(design.fabrics_carrying(Role::Compute).next()?.ratio)
 }
 
 /// Warns that the options have different numbers of GPUs, if they do.

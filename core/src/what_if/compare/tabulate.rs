@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::cable_changes::{CabledDesign, cable_changes};
-use super::caveats::{gpu_count_note, notes_on_common_terms, unchanged_times_note};
+use super::caveats::{
+    built_ratio_note, gpu_count_note, notes_on_common_terms, unchanged_times_note,
+};
 use super::common_terms::{on_common_terms, remove_masking_overrides};
 use super::comparison::{CompareSettings, ComparedDesign, DesignComparison, MAX_COMPARED};
 use super::option_worth::OptionWorth;
@@ -114,6 +116,7 @@ impl Tabulation<'_> {
         let first = CabledDesign::new(&projects[0], &first_analysis);
         let mut quotes = Vec::new();
         let mut worths = Vec::new();
+        let mut ratio_notes = Vec::new();
 
         for (index, project) in projects.iter().enumerate() {
             let analysis = match index {
@@ -127,6 +130,12 @@ impl Tabulation<'_> {
             if index > 0 {
                 let current = CabledDesign::new(project, analysis);
                 column.cables = Some(cable_changes(first, current, MAX_CABLE_ROWS));
+                ratio_notes.extend(built_ratio_note(
+                    names[index],
+                    project.design(),
+                    analysis,
+                    projects[0].design(),
+                ));
             }
             worths.push(OptionWorth::new(
                 names[index],
@@ -154,6 +163,7 @@ impl Tabulation<'_> {
 
         comparison.verdict = (worths.len() > 1).then(|| ComparisonVerdict {
             options: worths,
+            ratio_notes,
             purpose: projects[0].workload.purpose,
             years: projects[0].terms.years,
             currency: comparison.currency.clone(),

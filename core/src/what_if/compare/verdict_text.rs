@@ -61,7 +61,8 @@ impl VerdictText {
             interruptions.extend(describe_interruptions(verdict, index));
         }
 
-        let mut caveats = job_caveats(verdict);
+        let mut caveats = verdict.ratio_notes.clone();
+        caveats.extend(job_caveats(verdict));
         for index in 1..verdict.options.len() {
             caveats.extend(describe_unknown_saving(verdict, index));
         }

@@ -21,7 +21,7 @@ use crate::what_if::notes::add_notes;
 /// The share of its speed that a component keeps when it fails outright.
 const NO_SPEED_LEFT: f64 = 0.0;
 
-const RANDOM_TIMES_NOTE: &str = "Hashing or the traffic is random, so times are means over seeds. \
+const RANDOM_TIMES_NOTE: &str = "Paths or traffic are chosen at random, so each time is an average of runs. \
     A small change may be chance, and can go either way.";
 
 /// A design and a scenario that have been simulated once, as the baseline for further failures.

@@ -206,7 +206,7 @@ fn time_remark(outcome: &TrafficResult) -> String {
         phrases.push(bottleneck.kind.adjective().to_owned());
     }
     if let Some((lowest, highest)) = outcome.spread {
-        phrases.push(format!("{lowest} to {highest} over seeds"));
+        phrases.push(format!("{lowest} to {highest} from run to run"));
     }
 
     phrases.join(" · ")

@@ -2,6 +2,7 @@
 //! counts.
 
 use super::node_counts::{NodeCountOptions, StorageNodeCount};
+use crate::base::text::{format_count, join_as_list};
 use crate::base::units::{Ratio, format_thousands};
 use crate::catalog::{Role, Technology};
 use crate::design::Design;
@@ -138,7 +139,7 @@ impl FabricSearch<'_> {
     }
 }
 
-/// Describes node counts, such as `8 + 4 storage nodes (room for 16 + 8)`.
+/// Describes node counts, such as `12 storage nodes in groups of 8 and 4 (room for 16 and 8)`.
 ///
 /// It gives this much detail because two choices can differ only in how their nodes divide among
 /// the groups, or in the room that they leave for more.
@@ -151,22 +152,19 @@ fn describe_nodes(counts: &[StorageNodeCount], design: &Design) -> String {
         planned_counts.push(planned.unwrap_or(count.current));
     }
 
-    let noun = match current_counts.iter().sum::<u32>() {
-        1 => "storage node",
-        _ => "storage nodes",
-    };
-    let mut text = format!("{} {noun}", format_as_sum(&current_counts));
+    let total = current_counts.iter().sum();
+    let mut text = format_count(total, "storage node", "storage nodes");
+    if current_counts.len() > 1 {
+        text += &format!(" in groups of {}", list_counts(&current_counts));
+    }
 
     if planned_counts != current_counts {
-        text += &format!(" (room for {})", format_as_sum(&planned_counts));
+        text += &format!(" (room for {})", list_counts(&planned_counts));
     }
     text
 }
 
-fn format_as_sum(counts: &[u32]) -> String {
-    let terms: Vec<String> = counts
-        .iter()
-        .map(|&count| format_thousands(count))
-        .collect();
-    terms.join(" + ")
+/// Lists counts in words: `8, 1 and 1`.
+fn list_counts(counts: &[u32]) -> String {
+    join_as_list(counts.iter().map(|&count| format_thousands(count)), "and")
 }

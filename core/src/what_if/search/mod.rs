@@ -52,6 +52,7 @@ pub use missed_target::{MissedTarget, SearchTarget};
 pub use result::{CandidateDesign, CandidateJob, PerformanceAxis, SearchResult};
 use space::SearchSpace;
 pub use vendors::switch_vendors;
+pub use verdict::has_targets;
 
 use super::progress::ProgressObserver;
 use super::thoroughness::Thoroughness;

@@ -167,7 +167,7 @@ fn describe_binding_targets(binding: &[MissedTarget], is_relaxing_one_enough: bo
 }
 
 /// Whether a project asks anything of a design, by its targets, its workload or its planned growth.
-fn has_targets(project: &Project) -> bool {
+pub fn has_targets(project: &Project) -> bool {
     // The order, the kind of collective and the vendors steer the search, but set no level.
     let targets = &project.questions.targets;
     let no_targets = DesignTargets {

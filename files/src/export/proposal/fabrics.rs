@@ -23,7 +23,7 @@ pub fn chapter(proposal: &ProposalData) -> Option<Markup> {
     Some(html! {
         p {
             "Oversubscription is the ratio of a switch's downlink bandwidth to its uplink "
-            "bandwidth. With every tier at 1:1 or non-blocking, every host can send at line rate. "
+            "bandwidth. With every tier at 1:1 or below, every host can send at line rate. "
             @if proposal.has_planned_growth() {
                 "Switches are sized for the planned growth, and bought as it comes. "
             }

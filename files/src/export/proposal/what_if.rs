@@ -78,7 +78,7 @@ fn job_table(proposal: &ProposalData, scenario: &Scenario) -> Markup {
             or_dash(job.worst_seconds)
         };
         let spread = match job.spread {
-            Some((low, high)) => format!("{low} to {high} over hash seeds"),
+            Some((low, high)) => format!("{low} to {high} from run to run"),
             None => String::new(),
         };
         rows.push(cells![
