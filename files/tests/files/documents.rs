@@ -94,7 +94,7 @@ fn the_topology_svg_has_each_fabric_with_its_switches_and_links() {
     );
 
     assert_eq!(
-        count("Rail leaf: 8 × QFX5240-64OD, with 64 × 400G down and 32 × 800G up."),
+        count("Rail leaf: 8 × QFX5240-64OD. The busiest has 64 × 400G down and 32 × 800G up."),
         1
     );
 

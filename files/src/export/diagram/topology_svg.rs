@@ -67,7 +67,7 @@ pub fn write_topology_svg(wired: &WiredDesign) -> String {
 }
 
 /// Words each group of a fabric's switches, with the links of its busiest one:
-/// `Rail leaf: 8 × SN5610, with 64 × 400G down and 32 × 800G up.`
+/// `Rail leaf: 8 × SN5610. The busiest has 64 × 400G down and 32 × 800G up.`
 fn switch_summaries(wired: &WiredDesign, fabric: &Fabric) -> Vec<String> {
     let mut summaries = Vec::new();
 
@@ -81,7 +81,7 @@ fn switch_summaries(wired: &WiredDesign, fabric: &Fabric) -> Vec<String> {
                 _ => format!(" and {} up", figures.up),
             };
             summaries.push(format!(
-                "{}: {} × {}, with {} down{uplinks}.",
+                "{}: {} × {}. The busiest has {} down{uplinks}.",
                 group.name,
                 format_thousands(figures.count),
                 wired.model(index).short_name(),
