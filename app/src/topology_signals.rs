@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use closplan_core::base::InputError;
 use closplan_core::design::Project;
+use closplan_core::failures::MissingFailure;
 use closplan_editor::topology::{
     Exploration, PlayedLoads, SearchResults, SelectionDetails, ShownPicture, TopologyReply,
 };
@@ -19,6 +20,8 @@ pub struct TopologySignals {
     pub picture: RwSignal<Option<Arc<ShownPicture>>>,
     pub details: RwSignal<Option<SelectionDetails>>,
     pub found: RwSignal<SearchResults>,
+    /// The scenario's failures that name no part of the shown design.
+    pub missing: RwSignal<Vec<MissingFailure>>,
     /// The run that gives the lines their loads.
     pub loads: LongJob<PlayedLoads>,
 }
@@ -30,6 +33,7 @@ impl TopologySignals {
             exploration: RwSignal::default(),
             picture: RwSignal::new(None),
             details: RwSignal::new(None),
+            missing: RwSignal::default(),
             found: RwSignal::default(),
             loads: LongJob::new(read_loads),
         }
@@ -50,6 +54,7 @@ impl TopologySignals {
             TopologyReply::Picture(picture) => self.picture.set(Some(Arc::new(picture))),
             TopologyReply::Details(details) => self.details.set(Some(details)),
             TopologyReply::Found(results) => self.found.set(results),
+            TopologyReply::Missing(failures) => self.missing.set(failures),
         }
     }
 }

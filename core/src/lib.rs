@@ -33,7 +33,7 @@ pub mod pipeline;
 pub mod wizard;
 
 // Traffic on the port map, with parts of the network down or slow.
-mod failures;
+pub mod failures;
 
 pub mod flow;
 

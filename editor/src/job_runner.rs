@@ -5,6 +5,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use closplan_core::advice::{cheaper_layouts, growth_limits};
 use closplan_core::base::{InputError, json};
 use closplan_core::design::Project;
+use closplan_core::failures::{missing_failures, without_missing_failures};
 use closplan_core::file_format::{write_file, write_link};
 use closplan_core::flow::{
     Scenario, SimulationResult, simulate_if_training, simulate_with_progress,
@@ -130,6 +131,10 @@ impl JobRunner {
                 let reply = TopologyReply::search(design, analysis(), text, fabric);
                 WorkerReply::Topology(Box::new(reply))
             }
+            WorkerJob::MissingFailures(failures) => {
+                let missing = missing_failures(design, analysis(), &failures);
+                WorkerReply::Topology(Box::new(TopologyReply::Missing(missing)))
+            }
             WorkerJob::LineLoads(layout, default) => {
                 let progress = &mut |share_done| on_progress(share_done, None);
                 let loads = topology().loads(project, analysis(), layout, default, progress);
@@ -247,7 +252,7 @@ impl JobRunner {
     fn simulate_scenario(&self, project: &Project, on_progress: ProgressCallback) -> WorkerReply {
         let wants_detail = true;
         let analysis = self.analysis(project);
-        let scenario = project.scenario();
+        let scenario = without_missing_failures(project.design(), analysis, project.scenario());
         let outcome = simulate_with_progress(
             project,
             analysis,

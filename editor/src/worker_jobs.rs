@@ -3,7 +3,7 @@
 use closplan_core::advice::GrowthLimit;
 use closplan_core::base::{InputError, json};
 use closplan_core::design::finding::Finding;
-use closplan_core::design::{FabricId, GroupId, Project};
+use closplan_core::design::{FabricId, Failure, GroupId, Project};
 use closplan_core::flow::{Scenario, SimulationResult};
 use closplan_core::job::{BusBandwidthTable, JobPerformance, JobReliability, ScenarioStep};
 use closplan_core::pipeline::DesignSummary;
@@ -49,6 +49,8 @@ pub enum WorkerJob {
     LineLoads(DrawingLayout, DefaultLoad),
     /// The devices whose names match a text, while a fabric is shown.
     FindDevices(String, FabricId),
+    /// Those of some failures that name no part of the shown design.
+    MissingFailures(Vec<Failure>),
     /// The floor plan, with the rack elevations of one row.
     Floor(u32),
     /// A page of the cables that a filter lets through, from a row on.

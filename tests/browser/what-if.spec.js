@@ -63,7 +63,7 @@ test("a cable, one link and a rack are failed where they are shown", async ({ pl
   await planner.button("Fail rack R01-02").click();
   await expect(view.region("Before and after").getByRole("status")).toHaveText("32 GPUs are stranded.");
   await view.type("Rack", "R09-99");
-  await expect(planner.page.locator(".cannot-run")).toContainText("There is no rack “R09-99”");
+  await expect(planner.page.locator(".banner.skipped")).toContainText("There is no rack “R09-99”");
 });
 
 test("what is the worst failure: ranked, and then drawn several at once", async ({ planner }) => {

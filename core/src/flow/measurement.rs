@@ -172,7 +172,7 @@ impl SolvedFlows<'_> {
     }
 
     /// The times at which a flow started and ended.
-    fn span_of(&self, flow: u32) -> TimeSpan {
+    pub fn span_of(&self, flow: u32) -> TimeSpan {
         TimeSpan {
             start: self.routed.problem.flow(flow).start,
             end: self.completion.finish_times[flow as usize],

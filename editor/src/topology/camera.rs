@@ -6,6 +6,8 @@ use closplan_core::presentation::canvas::{Point, Rect, Viewport};
 const MAX_ZOOM: f64 = 12.0;
 /// The least zoom, unless the drawing needs less to fit.
 const MIN_ZOOM: f64 = 0.5;
+/// The least zoom that is chosen to keep both ends of a path in view.
+const MIN_TRACING_ZOOM: f64 = 0.7;
 /// However far it is panned, this many pixels of the drawing stay in view.
 const KEPT_IN_VIEW: f64 = 80.0;
 /// The space between the frame's edge and something that is brought into view.
@@ -66,6 +68,39 @@ impl Camera {
             zoom,
         };
         self.panned(Point::default())
+    }
+
+    /// Zooms about an area of the drawing, and keeps it in view.
+    pub fn zoomed_on(self, factor: f64, area: Rect) -> Self {
+        let anchor = self.viewport.to_screen(area.centre());
+        self.zoomed(factor, anchor).showing(area)
+    }
+
+    /// Brings two areas into view, and zooms out if it must. It is `None` if the text would then be
+    /// too small to read.
+    pub fn showing_both(mut self, one: Rect, other: Rect) -> Option<Self> {
+        let ends = [one.bottom_right(), other.bottom_right()];
+        let both = Rect::between(
+            Point::new(
+                one.origin.x.min(other.origin.x),
+                one.origin.y.min(other.origin.y),
+            ),
+            Point::new(ends[0].x.max(ends[1].x), ends[0].y.max(ends[1].y)),
+        );
+
+        let across = (self.frame.x - EDGE_MARGIN) / both.size.x;
+        let down = (self.frame.y - EDGE_MARGIN) / both.size.y;
+        let widest_zoom = across.min(down).max(self.fitting_zoom());
+        if widest_zoom < MIN_TRACING_ZOOM {
+            return None;
+        }
+
+        let zoom = self.viewport.zoom.min(widest_zoom);
+        self.viewport = Viewport {
+            offset: self.frame * 0.5 - both.centre() * zoom,
+            zoom,
+        };
+        Some(self.without_spare_room())
     }
 
     /// Pans no further than it takes to bring an area of the drawing into view.

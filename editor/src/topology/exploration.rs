@@ -129,14 +129,16 @@ impl Exploration {
             self.choose_fabric(found.fabric);
         }
 
-        self.reveal(found.key);
+        self.current_box = Some(found.key);
         self.pick(found.key);
+        self.reveal_selection();
     }
 
     /// Selects one device alone, in a box of its own.
     pub fn select_device(&mut self, key: BoxKey) {
-        self.reveal(key);
+        self.current_box = Some(key);
         self.selected = Selected::Box(key);
+        self.reveal_selection();
     }
 
     /// Counts the steps by which the drawing has been opened.
@@ -169,9 +171,19 @@ impl Exploration {
         self.add_opening(Opening::Stack(stack.clone()));
     }
 
-    fn reveal(&mut self, key: BoxKey) {
-        self.current_box = Some(key);
-        self.add_opening(Opening::Device(key.device));
+    /// Gives the selected devices boxes of their own, and lets earlier ones return to their piles.
+    fn reveal_selection(&mut self) {
+        self.openings
+            .retain(|opening| matches!(opening, Opening::Stack(_)));
+
+        let keys = match self.selected {
+            Selected::Box(key) => vec![key],
+            Selected::Pair(from, to) => vec![from, to],
+            Selected::Nothing | Selected::Line(_) => Vec::new(),
+        };
+        for key in keys {
+            self.add_opening(Opening::Device(key.device));
+        }
     }
 
     /// Adds an opening once, however often it is asked for before the drawing follows.

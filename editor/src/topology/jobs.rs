@@ -1,7 +1,9 @@
 //! The Topology view's questions to a worker, the answers, and what the worker keeps between them.
 
 use closplan_core::base::InputError;
+use closplan_core::base::units::Seconds;
 use closplan_core::design::{Design, FabricId, Failure, Project, Scenario};
+use closplan_core::failures::MissingFailure;
 use closplan_core::flow::{LoadMoment, replay_links};
 use closplan_core::pipeline::Analysis;
 use closplan_core::presentation::inspection::{
@@ -32,6 +34,7 @@ pub enum TopologyReply {
     Picture(ShownPicture),
     Details(SelectionDetails),
     Found(SearchResults),
+    Missing(Vec<MissingFailure>),
 }
 
 impl TopologyReply {
@@ -71,6 +74,8 @@ pub struct PlayedLoads {
     /// The name of the scenario that ran.
     pub name: String,
     pub moments: Vec<LoadMoment>,
+    /// Whether the training job stalls. There is then one moment, with no load.
+    pub is_job_stalled: bool,
 }
 
 impl PlayedLoads {
@@ -117,6 +122,41 @@ struct LinkRun {
     default: DefaultLoad,
     name: String,
     moments: Vec<LoadMoment>,
+    is_job_stalled: bool,
+}
+
+impl LinkRun {
+    /// Runs the project's scenario, or the traffic that `default` puts in its place.
+    fn play(
+        project: &Project,
+        analysis: &Analysis,
+        default: DefaultLoad,
+        progress: &mut dyn FnMut(f64),
+    ) -> Result<Self, InputError> {
+        let played = played_scenario(project, analysis, default);
+        let mut replay = replay_links(project, analysis, &played, progress)?;
+
+        // Every GPU of a step waits for the others. The Traffic view shows the flows that could run.
+        let has_step = played.traffic.iter().any(|pattern| pattern.step.is_some());
+        let is_job_stalled =
+            default == DefaultLoad::TrainingStep && has_step && replay.are_gpus_stalled;
+        if is_job_stalled {
+            replay.moments = vec![LoadMoment {
+                time: Seconds(0.0),
+                traffic: String::new(),
+                percents: vec![0; analysis.map.links.len()],
+                queues: Vec::new(),
+            }];
+        }
+
+        Ok(Self {
+            asked: project.scenario(),
+            default,
+            name: played.name,
+            moments: replay.moments,
+            is_job_stalled,
+        })
+    }
 }
 
 impl TopologyRunner {
@@ -161,20 +201,13 @@ impl TopologyRunner {
         let is_same = |run: &LinkRun| run.asked == asked && run.default == default;
         let run = match self.last_run.take().filter(is_same) {
             Some(run) => run,
-            None => {
-                let played = played_scenario(project, analysis, default);
-                LinkRun {
-                    moments: replay_links(project, analysis, &played, progress)?,
-                    name: played.name,
-                    asked,
-                    default,
-                }
-            }
+            None => LinkRun::play(project, analysis, default, progress)?,
         };
 
         let loads = PlayedLoads {
             moments: line_loads(&run.moments, self.draw(project, analysis, &layout)),
             name: run.name.clone(),
+            is_job_stalled: run.is_job_stalled,
             layout,
         };
         self.last_run = Some(run);

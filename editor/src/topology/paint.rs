@@ -6,17 +6,7 @@
 use closplan_core::presentation::inspection::{FabricPicture, LineState, ZoneKind, Zoning};
 use closplan_core::presentation::topology::Line;
 
-/// The lowest load that has each colour, and the colour's name in the legend.
-pub const HEAT_LEVELS: [(f32, &str); 5] = [
-    (0.0, "Idle"),
-    (0.005, "Under 50%"),
-    (0.5, "Under 80%"),
-    (0.8, "Under 98%"),
-    (0.98, "Full"),
-];
-
-/// The style sheet has this many colours for rails and zones, and then repeats them.
-const SERIES_COUNT: u32 = 8;
+use super::ink::{HEAT_LEVELS, Ink, SERIES_COUNT};
 
 /// Hosts, leaves, spines and core switches.
 const TIER_COUNT: usize = 4;
@@ -27,8 +17,8 @@ const USUAL_WIDTH: f64 = 1000.0;
 /// The strength of the densest mesh.
 const MIN_STRENGTH: f64 = 0.22;
 
-/// A narrower box has no room for a percent sign in its tag.
-const MIN_WIDTH_FOR_UNIT: f64 = 42.0;
+/// A narrower box has no room for `100%` in its tag.
+const MIN_WIDTH_FOR_UNIT: f64 = 39.0;
 
 /// What a drawing is coloured by.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -47,61 +37,6 @@ impl Colouring {
         (Self::Zone(ZoneKind::Row), "Row"),
         (Self::Zone(ZoneKind::Tenant), "Tenant"),
     ];
-}
-
-/// A colour of the style sheet.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ink {
-    Neutral,
-    /// The accent of the fabric's role.
-    Fabric,
-    /// One of the colours for rails and zones.
-    Series(u32),
-    /// An index into [`HEAT_LEVELS`].
-    Heat(usize),
-    Impaired,
-    Down,
-}
-
-impl Ink {
-    /// Returns the colour of a rail or a zone.
-    pub fn series(index: u32) -> Self {
-        Self::Series(index % SERIES_COUNT)
-    }
-
-    /// Returns the colour's name in the style sheet.
-    pub fn name(self) -> String {
-        match self {
-            Self::Neutral => "neutral".to_owned(),
-            Self::Fabric => "fabric".to_owned(),
-            Self::Series(index) => format!("series-{index}"),
-            Self::Heat(level) => format!("heat-{level}"),
-            Self::Impaired => "impaired".to_owned(),
-            Self::Down => "down".to_owned(),
-        }
-    }
-
-    fn of_percent(percent: u8) -> Self {
-        Self::Heat(heat_level(f32::from(percent) / 100.0))
-    }
-
-    /// Strokes of a higher layer are drawn over those of a lower one.
-    fn layer(self) -> usize {
-        match self {
-            Self::Neutral => 0,
-            Self::Fabric | Self::Series(_) => 1,
-            Self::Heat(level) => level,
-            Self::Impaired | Self::Down => HEAT_LEVELS.len(),
-        }
-    }
-}
-
-/// Returns the index in [`HEAT_LEVELS`] of the colour of a load from 0 to 1.
-pub fn heat_level(load: f32) -> usize {
-    HEAT_LEVELS
-        .iter()
-        .rposition(|(lowest_load, _)| load >= *lowest_load)
-        .unwrap_or(0)
 }
 
 /// All the lines that look alike, as one SVG path.
@@ -138,6 +73,8 @@ pub struct Painter<'a> {
     pub colouring: Colouring,
     /// The load of each line, in percent. It is empty until a run has given it.
     pub percents: &'a [u8],
+    /// The indexes of the lines into hosts that several senders are waiting for, in order.
+    pub queues: &'a [u32],
 }
 
 impl Painter<'_> {
@@ -170,7 +107,7 @@ impl Painter<'_> {
     /// Returns the paint of each box.
     pub fn boxes(self) -> Vec<BoxPaint> {
         let boxes = &self.picture.drawing.boxes;
-        let busiest_percents = self.busiest_percent_by_box();
+        let tagged_lines = self.tagged_line_by_box();
 
         let mut paints = Vec::new();
         for (index, device_box) in boxes.iter().enumerate() {
@@ -180,7 +117,7 @@ impl Painter<'_> {
                     tag: None,
                     stripes: Vec::new(),
                 },
-                Colouring::Load => load_paint(busiest_percents[index], device_box.area.size.x),
+                Colouring::Load => self.load_paint(tagged_lines[index], device_box.area.size.x),
                 Colouring::Zone(_) => zone_paint(self.zones_of(index)),
             });
         }
@@ -200,6 +137,8 @@ impl Painter<'_> {
             for (level, (_, name)) in HEAT_LEVELS.iter().enumerate() {
                 entries.push(entry(Ink::Heat(level), None, name));
             }
+            entries.push(entry(Ink::BusyNic, None, "Busy NIC"));
+            entries.push(entry(Ink::FullNic, None, "NIC at line rate"));
         } else if let Some(zoning) = self.zoning() {
             for (zone, name) in (0..).zip(&zoning.names) {
                 if zoning
@@ -255,22 +194,70 @@ impl Painter<'_> {
         match self.colouring {
             Colouring::Rail if drawing.rail_count == 0 => Ink::Fabric,
             Colouring::Rail => line.rail.map_or(Ink::Neutral, Ink::series),
-            Colouring::Load => Ink::of_percent(self.percents.get(index).copied().unwrap_or(0)),
+            Colouring::Load => self.load_ink(index),
             Colouring::Zone(_) => zone_ink(self.zones_of(line.lower)),
         }
     }
 
-    /// Finds for each box the load of its busiest line, if there are loads.
-    fn busiest_percent_by_box(self) -> Vec<Option<u8>> {
-        let drawing = &self.picture.drawing;
-        let mut busiest = vec![None; drawing.boxes.len()];
+    /// Chooses the colour of a line's load. A NIC is meant to send as fast as it can, so a host's
+    /// link gets a warning colour only as a queue.
+    fn load_ink(self, line: usize) -> Ink {
+        let ink = Ink::of_percent(self.percents.get(line).copied().unwrap_or(0));
+        if !self.is_host_line(line) || self.has_queue(line) {
+            return ink;
+        }
 
-        for (line, &percent) in drawing.lines.iter().zip(self.percents) {
+        match ink {
+            Ink::Heat(0 | 1) => ink,
+            Ink::Heat(level) if level + 1 < HEAT_LEVELS.len() => Ink::BusyNic,
+            _ => Ink::FullNic,
+        }
+    }
+
+    fn is_host_line(self, line: usize) -> bool {
+        self.tier_below(&self.picture.drawing.lines[line]) == 0
+    }
+
+    fn has_queue(self, line: usize) -> bool {
+        self.queues.binary_search(&(line as u32)).is_ok()
+    }
+
+    /// Finds for each box the line whose load its tag shows, if there are loads. That is its busiest,
+    /// but a switch's lines to other switches come before any to hosts.
+    fn tagged_line_by_box(self) -> Vec<Option<usize>> {
+        let drawing = &self.picture.drawing;
+        let rank = |line: usize| {
+            (
+                !self.is_host_line(line),
+                self.has_queue(line),
+                self.percents[line],
+            )
+        };
+
+        let mut tagged = vec![None; drawing.boxes.len()];
+        for (index, line) in drawing.lines.iter().enumerate().take(self.percents.len()) {
             for end in [line.lower, line.upper] {
-                busiest[end] = busiest[end].max(Some(percent));
+                if tagged[end].is_none_or(|other| rank(index) > rank(other)) {
+                    tagged[end] = Some(index);
+                }
             }
         }
-        busiest
+        tagged
+    }
+
+    /// Paints a box of some width by the load of a line. An idle box stays plain.
+    fn load_paint(self, line: Option<usize>, width: f64) -> BoxPaint {
+        let line = line.filter(|&line| self.percents[line] > 0);
+        let tag = |line: usize| match self.percents[line] {
+            100 if width < MIN_WIDTH_FOR_UNIT => "Full".to_owned(),
+            percent => format!("{percent}%"),
+        };
+
+        BoxPaint {
+            ink: line.map_or(Ink::Neutral, |line| self.load_ink(line)),
+            tag: line.map(tag),
+            stripes: Vec::new(),
+        }
     }
 
     fn zoning(&self) -> Option<&Zoning> {
@@ -304,18 +291,6 @@ fn add_line(strokes: &mut Vec<Stroke>, ink: Ink, strength: f64, line: &Line) {
             path,
         },
     );
-}
-
-/// Paints a box by the load of its busiest line. An idle box stays plain.
-fn load_paint(percent: Option<u8>, width: f64) -> BoxPaint {
-    let percent = percent.filter(|percent| *percent > 0);
-    let unit = if width < MIN_WIDTH_FOR_UNIT { "" } else { "%" };
-
-    BoxPaint {
-        ink: percent.map_or(Ink::Neutral, Ink::of_percent),
-        tag: percent.map(|percent| format!("{percent}{unit}")),
-        stripes: Vec::new(),
-    }
 }
 
 /// Paints a box by its zones, and tags it with their numbers: `3`, `1–4`, or with gaps `1…9`.

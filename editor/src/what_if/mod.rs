@@ -10,6 +10,7 @@ pub mod revisions;
 
 use closplan_core::base::InputError;
 use closplan_core::design::{Design, Project, Scenario, WhatIfSettings};
+use closplan_core::failures::without_missing_failures;
 use closplan_core::pipeline::Analysis;
 use closplan_core::what_if::{
     CompareSettings, DesignComparison, FailureRanking, FailureReport, FailureSamples, MAX_COMPARED,
@@ -147,7 +148,8 @@ pub(crate) fn answer_break(
     project: &Project,
     analysis: &Analysis,
 ) -> Result<WhatIfAnswer, InputError> {
-    evaluate_failures(project, analysis, &project.scenario()).map(WhatIfAnswer::Break)
+    let scenario = without_missing_failures(project.design(), analysis, project.scenario());
+    evaluate_failures(project, analysis, &scenario).map(WhatIfAnswer::Break)
 }
 
 /// Copies the options at `indices`, each with the name that it is shown under.

@@ -26,6 +26,7 @@ mod revisions;
 mod scenarios;
 mod storage;
 mod topology;
+mod topology_loads;
 mod vocabulary;
 mod what_if;
 

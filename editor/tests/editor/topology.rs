@@ -1,18 +1,18 @@
 //! Opening, selecting and moving about in the Topology view.
 
-use closplan_core::design::Tier;
+use closplan_core::design::{Project, Tier};
 use closplan_core::file_format::read_json;
 use closplan_core::pipeline::analyse;
-use closplan_core::presentation::canvas::Point;
-use closplan_core::presentation::inspection::{BoxKey, Selected};
+use closplan_core::presentation::canvas::{Point, Rect};
+use closplan_core::presentation::inspection::{BoxKey, Selected, find_devices};
 use closplan_core::presentation::topology::{FabricTopology, TopologyDrawing};
 use closplan_core::wizard::design_from_brief;
 use closplan_editor::topology::{
-    Camera, Direction, Drag, Exploration, line_near, neighbouring_box,
+    Camera, Direction, Drag, Exploration, line_near, neighbouring_box, planned_note,
 };
 
 /// 64 servers in two units, under 16 leaves and 8 spines.
-fn compute_fabric() -> FabricTopology {
+pub fn two_units() -> Project {
     let brief = r#"{
         "servers": [{"model": "generic-gpu-8x400g", "count": 64}],
         "fabrics": [{
@@ -20,7 +20,11 @@ fn compute_fabric() -> FabricTopology {
             "attach": "rail", "spines": 8
         }]
     }"#;
-    let project = design_from_brief(&read_json("brief", brief).unwrap()).unwrap();
+    design_from_brief(&read_json("brief", brief).unwrap()).unwrap()
+}
+
+fn compute_fabric() -> FabricTopology {
+    let project = two_units();
     let fabric = Exploration::default().fabric(project.design()).unwrap();
     FabricTopology::new(project.design(), &analyse(&project).map, fabric)
 }
@@ -128,4 +132,55 @@ fn a_pinch_zooms_about_the_finger_that_stays_and_is_no_click() {
     assert_eq!(pinched.viewport.zoom, 2.0);
     assert_eq!(pinched.viewport.to_screen(still), still);
     assert!(drag.has_moved);
+}
+
+#[test]
+fn a_search_reveals_only_what_is_selected() {
+    let project = two_units();
+    let design = project.design();
+    let map = analyse(&project).map;
+    let mut exploration = Exploration::default();
+
+    let mut revealed_after = |text: &str| {
+        let found = find_devices(design, &map, text, design.fabrics[0].id);
+        exploration.go_to(design, &found[0]);
+        let revealed = exploration.options(Point::default()).revealed;
+        revealed
+            .iter()
+            .map(|device| device.ordinal())
+            .collect::<Vec<u32>>()
+    };
+    assert_eq!(revealed_after("020"), [19]);
+    assert_eq!(revealed_after("064"), [19, 63]);
+    assert_eq!(revealed_after("030"), [29]);
+}
+
+#[test]
+fn both_ends_of_a_path_are_shown_while_the_text_stays_readable() {
+    let camera = Camera::at_full_size(Point::new(1032.0, 600.0), Point::new(4000.0, 400.0));
+    let box_at = |x: f64| Rect::between(Point::new(x, 300.0), Point::new(x + 50.0, 340.0));
+
+    // 1,250 pixels go into the 1,000 between the margins.
+    let both = camera.showing_both(box_at(2200.0), box_at(1000.0)).unwrap();
+    assert_eq!(both.viewport.zoom, 0.8);
+    assert_eq!(both.viewport.to_screen(box_at(1000.0).origin).x, 16.0);
+    assert_eq!(camera.showing_both(box_at(1000.0), box_at(2400.0)), None);
+}
+
+#[test]
+fn planned_hosts_and_leaves_are_counted() {
+    let mut project = two_units();
+    let note = |project: &Project| {
+        let design = project.design();
+        planned_note(
+            design,
+            &analyse(project).summary.figures,
+            design.fabrics[0].id,
+        )
+    };
+    assert_eq!(note(&project), None);
+
+    // Two more units have 32 servers and 8 leaves each.
+    project.options[0].groups[0].planned = Some(128);
+    assert!(note(&project).unwrap().contains("64 hosts and 16 leaves"));
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use closplan_core::design::FabricId;
+use closplan_core::flow::LoadMoment;
 use closplan_core::presentation::canvas::Point;
 use closplan_core::presentation::inspection::{Details, Selected};
 use closplan_core::presentation::topology::{Stack, TopologyDrawing};
@@ -120,15 +121,15 @@ pub fn derive_moment(
 }
 
 /// Derives the load of each line, or nothing while another colouring is chosen.
-pub fn derive_percents(
+pub fn derive_painted_moment(
     colouring: Memo<Colouring>,
     loads: Memo<Option<Arc<PlayedLoads>>>,
     moment: Memo<usize>,
-) -> Memo<Vec<u8>> {
+) -> Memo<Option<LoadMoment>> {
     Memo::new(move |_| match loads.get() {
         Some(loads) if colouring.get() == Colouring::Load => {
-            loads.moments[moment.get()].percents.clone()
+            Some(loads.moments[moment.get()].clone())
         }
-        _ => Vec::new(),
+        _ => None,
     })
 }

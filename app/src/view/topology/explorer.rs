@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use closplan_core::design::finding::FindingSubject;
 use closplan_core::design::{Fabric, FabricId, Failure, Project};
-use closplan_core::presentation::canvas::Point;
+use closplan_core::flow::LoadMoment;
+use closplan_core::presentation::canvas::{Point, Rect};
 use closplan_core::presentation::inspection::{BoxKey, DefaultLoad, Details, Selected};
 use closplan_core::presentation::topology::TopologyDrawing;
 use closplan_editor::scenarios::edit_current_scenario;
@@ -17,7 +18,7 @@ use closplan_editor::worker_jobs::WorkerJob;
 use leptos::prelude::*;
 
 use super::derived::{
-    derive_details, derive_loads, derive_moment, derive_percents, derive_pins, derive_request,
+    derive_details, derive_loads, derive_moment, derive_painted_moment, derive_pins, derive_request,
 };
 use crate::state::AppState;
 
@@ -63,7 +64,7 @@ pub struct Explorer {
     /// That moment, or until the slider is moved, the run's opening one.
     pub moment: Memo<usize>,
     /// The load of each line at that moment, while the drawing is coloured by load.
-    percents: Memo<Vec<u8>>,
+    painted_moment: Memo<Option<LoadMoment>>,
 }
 
 impl Explorer {
@@ -107,7 +108,7 @@ impl Explorer {
             loads,
             chosen_moment,
             moment,
-            percents: derive_percents(colouring, loads, moment),
+            painted_moment: derive_painted_moment(colouring, loads, moment),
         };
         explorer.keep_asking();
         explorer.keep_loads_current();
@@ -126,10 +127,12 @@ impl Explorer {
             return T::default();
         };
 
+        let moment = self.painted_moment.read();
         paint(Painter {
             picture: &shown.picture,
             colouring: self.colouring.get(),
-            percents: &self.percents.read(),
+            percents: moment.as_ref().map_or(&[], |moment| &moment.percents),
+            queues: moment.as_ref().map_or(&[], |moment| &moment.queues),
         })
     }
 
@@ -165,9 +168,28 @@ impl Explorer {
         self.camera.set(change(self.camera.get_untracked()));
     }
 
-    /// Zooms about the middle of the stage.
+    /// Zooms about the selection, or with none about the middle of the stage.
     pub fn zoom_by(self, factor: f64) {
-        self.look(|camera| camera.zoomed(factor, camera.frame * 0.5));
+        self.look(|camera| match self.selected_area() {
+            Some(area) => camera.zoomed_on(factor, area),
+            None => camera.zoomed(factor, camera.frame * 0.5),
+        });
+    }
+
+    /// Returns the place of the box that was selected last, or the middle of the selected line.
+    fn selected_area(self) -> Option<Rect> {
+        let drawing = self.drawing.read_untracked();
+
+        match self.selected.get_untracked() {
+            Selected::Nothing => None,
+            Selected::Box(key) | Selected::Pair(_, key) => {
+                Some(drawing.boxes[key.find(&drawing)?].area)
+            }
+            Selected::Line(key) => {
+                let middle = drawing.lines[key.find(&drawing)?].middle();
+                Some(Rect::between(middle, middle))
+            }
+        }
     }
 
     /// Whether the details are those of the selection and the failures as they are now.

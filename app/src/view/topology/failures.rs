@@ -32,6 +32,7 @@ pub fn failures(explorer: Explorer) -> AnyView {
         <section class="outages" aria-label="Failures" hidden=move || failures.read().is_empty()>
             <h3>"Impact of the failures"</h3>
             <div role="status">{move || cost(explorer)}</div>
+            <p class="hint">"The headline figures are for the design with no failures."</p>
             <ul>{rows}</ul>
             <div class="buttons">
                 {button("Before and after", move || state.ask(WhatIfQuestion::Break))}

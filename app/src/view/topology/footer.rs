@@ -22,6 +22,8 @@ const EXPLORING_HINT: &str = "Click a device to see its links, or two to see the
 const FAILING_HINT: &str =
     "Click a device or a line to fail it. Racks are failed from the Racks view.";
 
+const STALLED_CAPTION: &str = "The job stalls and sends nothing: some of its flows have no path.";
+
 /// Draws the footer. Its height never changes, since that would lay the drawing out again.
 pub fn footer(explorer: Explorer) -> AnyView {
     let hint = match explorer.purpose {
@@ -127,7 +129,12 @@ fn player(explorer: Explorer) -> AnyView {
     let is_playing = RwSignal::new(false);
     advance_while_playing(explorer, is_playing);
 
-    let has_no_loads = move || explorer.loads.read().is_none();
+    let has_no_loads = move || {
+        explorer
+            .loads
+            .get()
+            .is_none_or(|loads| loads.is_job_stalled)
+    };
     let last_moment = move || {
         explorer
             .loads
@@ -150,7 +157,7 @@ fn player(explorer: Explorer) -> AnyView {
         <div class="player">
             <button
                 type="button"
-                disabled=has_no_loads
+                disabled=move || has_no_loads() && !is_playing.get()
                 on:click=move |_| is_playing.set(!is_playing.get())
             >
                 {move || if is_playing.get() { "Pause" } else { "Play" }}
@@ -199,6 +206,7 @@ fn player_caption(explorer: Explorer) -> String {
     }
 
     match (explorer.loads.get(), job.last.get()) {
+        (Some(loads), _) if loads.is_job_stalled => STALLED_CAPTION.to_owned(),
         (Some(loads), _) => describe_moment(&loads.name, &loads.moments[explorer.moment.get()]),
         (None, Some(Err(error))) => error.message,
         (None, _) => "No traffic runs on this design.".to_owned(),

@@ -3,17 +3,18 @@
 use closplan_core::base::units::format_thousands;
 use closplan_core::design::Tier;
 use closplan_core::design::finding::FindingSubject;
-use closplan_core::pipeline::measure::CageUse;
 use closplan_core::presentation::canvas::{Point, Rect};
 use closplan_core::presentation::inspection::{Details, LinkRow, Selected};
-use closplan_editor::topology::Ink;
+use closplan_editor::topology::{Ink, planned_note};
 use leptos::prelude::*;
 
 use super::explorer::Explorer;
 use super::faces::{face, face_size};
 use super::failures::failures;
+use super::port_key::port_key;
 use super::search::search;
 use crate::view::findings::{finding_row, list};
+use crate::view::skipped_failures::skipped_failures;
 use crate::view::widgets::{button, figures};
 
 /// Draws the inspector.
@@ -32,6 +33,7 @@ pub fn inspector(explorer: Explorer) -> AnyView {
             {search(explorer)}
             {move || pinned_findings(explorer)}
             {subject}
+            {skipped_failures(explorer.state)}
             {failures(explorer)}
         </aside>
     }
@@ -72,10 +74,20 @@ fn overview(explorer: Explorer) -> AnyView {
     }
     let has_no_findings = rows.is_empty();
 
+    let planned = explorer.fabric.get().and_then(|fabric| {
+        let summary = explorer.state.results.summary.read();
+        planned_note(
+            explorer.state.project.read().design(),
+            &summary.figures,
+            fabric,
+        )
+    });
+
     view! {
         <h2>{name}</h2>
         <p class="subtitle">{subtitle}</p>
         {figures(fabric_facts(explorer))}
+        {planned.map(|note| view! { <p class="hint planned">{note}</p> })}
         <h3 hidden=has_no_findings>"Findings"</h3>
         <ul class="advice-list">{rows}</ul>
     }
@@ -204,28 +216,6 @@ fn selected_face(explorer: Explorer) -> Option<AnyView> {
     Some(figure.into_any())
 }
 
-/// Names the colours of the kinds of port that a faceplate has.
-fn port_key(ports: &[CageUse]) -> AnyView {
-    let mut kinds = Vec::new();
-    for port in ports {
-        let kind = match port {
-            CageUse::Down(_) => ("down", "Downlinks"),
-            CageUse::Up(_) => ("up", "Uplinks"),
-            CageUse::Reserved => ("reserved", "Reserved"),
-            CageUse::Disabled => ("disabled", "Disabled"),
-            CageUse::Free => ("free", "Free"),
-        };
-        if !kinds.contains(&kind) {
-            kinds.push(kind);
-        }
-    }
-
-    let item =
-        |(class, name): (&'static str, &'static str)| view! { <li><i class=class></i>{name}</li> };
-    view! { <ul class="key" aria-hidden="true">{kinds.into_iter().map(item).collect_view()}</ul> }
-        .into_any()
-}
-
 /// Draws the button that fails the selection or repairs it, and a second if it can do both.
 fn failure_buttons(explorer: Explorer, details: Memo<Details>) -> AnyView {
     let can_fail = move || details.read().failure.is_some();
@@ -240,7 +230,7 @@ fn failure_buttons(explorer: Explorer, details: Memo<Details>) -> AnyView {
     view! {
         <button
             type="button"
-            title="X"
+            title=move || (can_fail() != can_repair()).then_some("X")
             hidden=move || !can_fail() && !can_repair()
             on:click=move |_| explorer.fail_or_repair()
         >
@@ -248,6 +238,7 @@ fn failure_buttons(explorer: Explorer, details: Memo<Details>) -> AnyView {
         </button>
         <button
             type="button"
+            title="X"
             hidden=move || !(can_fail() && can_repair())
             on:click=move |_| explorer.repair(&details.get().causes)
         >

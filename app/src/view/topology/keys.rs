@@ -41,7 +41,7 @@ pub fn handle_key(explorer: Explorer, event: &KeyboardEvent) {
             explorer.explore(&|exploration, drawing| exploration.select_next_line(drawing, index));
         }
         ("backspace", _) => explorer.explore(&|exploration, _| exploration.fold()),
-        ("x", _) if !event.repeat() => explorer.fail_or_repair(),
+        ("x", _) if !event.repeat() => toggle_failure(explorer),
         ("+" | "=", _) => zoom_on(explorer, focused_box, ZOOM_STEP),
         ("-", _) => zoom_on(explorer, focused_box, 1.0 / ZOOM_STEP),
         ("f", _) => explorer.look(Camera::fitted),
@@ -58,6 +58,17 @@ pub fn handle_escape(explorer: Explorer, event: &KeyboardEvent) {
     if event.key() == "Escape" && has_selection && !event.default_prevented() {
         explorer.select(Selected::Nothing);
         event.prevent_default();
+    }
+}
+
+/// Repairs whatever has failed in the selection, or with nothing failed, fails it.
+fn toggle_failure(explorer: Explorer) {
+    let details = explorer.details.get().unwrap_or_default();
+
+    if details.causes.is_empty() {
+        explorer.fail_or_repair();
+    } else if explorer.has_current_details() {
+        explorer.repair(&details.causes);
     }
 }
 
@@ -85,7 +96,7 @@ fn focus_box(explorer: Explorer, index: usize) {
     }
 }
 
-/// Zooms about the focused box, or with none about the middle of the stage.
+/// Zooms about the focused box, or with none as the buttons do.
 fn zoom_on(explorer: Explorer, focused_box: Option<usize>, factor: f64) {
     let drawing = explorer.drawing.read_untracked();
     let Some(focused) = focused_box.and_then(|index| drawing.boxes.get(index)) else {
@@ -93,8 +104,5 @@ fn zoom_on(explorer: Explorer, focused_box: Option<usize>, factor: f64) {
         return;
     };
 
-    explorer.look(|camera| {
-        let anchor = camera.viewport.to_screen(focused.area.centre());
-        camera.zoomed(factor, anchor).showing(focused.area)
-    });
+    explorer.look(|camera| camera.zoomed_on(factor, focused.area));
 }

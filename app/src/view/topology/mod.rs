@@ -2,9 +2,9 @@
 //!
 //! An `explorer` holds the view's signals, some of them `derived`, and keeps the workers' answers
 //! coming. The `stage` pans and zooms a `sheet`, which draws the frames, the lines and the `boxes`
-//! out of `shapes`, with `faces` from close up. `keys` works it from the keyboard. Around it are
-//! the `toolbar`, the `footer` with the legend and the time slider, and the `inspector`, which
-//! starts with the `search` and ends with the `failures`.
+//! out of `shapes`, with `faces` and a `port_key` from close up. `keys` works it from the keyboard.
+//! Around it are the `toolbar`, the `footer` with the legend and the time slider, and the
+//! `inspector`, which starts with the `search` and ends with the `failures`.
 //!
 //! The Traffic and What-if views have the same drawing `embedded` in them.
 
@@ -17,6 +17,7 @@ mod failures;
 mod footer;
 mod inspector;
 mod keys;
+mod port_key;
 mod search;
 mod shapes;
 mod sheet;

@@ -9,6 +9,9 @@ use super::explorer::Explorer;
 use crate::browser;
 use crate::view::widgets::button;
 
+const NO_MATCH_HINT: &str = "No device has that name. Try part of a host name, such as “leaf 003”, \
+                             or a label of this drawing, such as “S1”.";
+
 /// The text that is searched for, and its matches.
 #[derive(Clone, Copy)]
 struct Search {
@@ -52,7 +55,7 @@ pub fn search(explorer: Explorer) -> AnyView {
             />
             <div class="matches" role="group" aria-label="Matching devices" hidden=is_blank>
                 {match_buttons}
-                <p class="hint" role="status">{move || has_no_match().then_some("No device has that name.")}</p>
+                <p class="hint" role="status">{move || has_no_match().then_some(NO_MATCH_HINT)}</p>
             </div>
         </div>
     }

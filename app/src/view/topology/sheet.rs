@@ -13,7 +13,7 @@ use super::explorer::{Explorer, Purpose};
 use super::shapes::{centred_text, label, pile, pill, rectangle};
 
 /// From this zoom on, a box shows its device's face.
-const CLOSE_UP_ZOOM: f64 = 2.5;
+pub const CLOSE_UP_ZOOM: f64 = 2.5;
 
 const FRAME_RADIUS: f64 = 10.0;
 const PILE_STEP: f64 = 4.0;

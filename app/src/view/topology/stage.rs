@@ -17,6 +17,7 @@ use web_sys::Element;
 use super::boxes::box_selector;
 use super::explorer::{Explorer, Purpose};
 use super::keys::handle_key;
+use super::port_key::zoomed_port_key;
 use super::sheet::sheet;
 use crate::browser::{self, is_within};
 use crate::pointer::WheelMove;
@@ -86,6 +87,7 @@ pub fn stage(explorer: Explorer) -> AnyView {
         >
             <div class="layer" style:transform=transform>{sheet(explorer, sheet_zoom)}</div>
             <p class="hint" hidden=move || !is_empty()>"This fabric has no switches yet."</p>
+            {zoomed_port_key(explorer)}
             {extent_bar(explorer)}
         </div>
     }
@@ -251,6 +253,12 @@ fn follow_layout(explorer: Explorer) {
 
         if let Some(index) = current_box {
             camera = camera.leading_with(drawing.boxes[index].area);
+        }
+        if let Selected::Pair(from, to) = explorer.selected.get_untracked()
+            && let [Some(from), Some(to)] = [from.find(&drawing), to.find(&drawing)]
+        {
+            let both = camera.showing_both(drawing.boxes[from].area, drawing.boxes[to].area);
+            camera = both.unwrap_or(camera);
         }
         explorer.camera.set(camera);
 

@@ -26,6 +26,7 @@ pub use self::settings::{failure_settings, scenario_picker};
 use crate::state::AppState;
 use crate::view::lead::lead;
 use crate::view::progress::progress;
+use crate::view::skipped_failures::skipped_failures;
 use crate::view::widgets::button;
 
 /// Draws the Traffic view, and keeps the run of the current scenario up to date.
@@ -53,7 +54,7 @@ pub fn traffic(state: AppState) -> AnyView {
     view! {
         <div class="page traffic">
             <div class="results" tabindex="0">
-                {skipped_failure_banners(state)}
+                {skipped_failures(state)}
                 {move || failure_banner(state, runnable_scenario, run, detail)}
                 {progress(job)}
                 <div class="found" class:outdated=move || !job.is_current.get()>
@@ -70,20 +71,6 @@ pub fn traffic(state: AppState) -> AnyView {
         </div>
     }
     .into_any()
-}
-
-/// Says which of the scenario's failures are of parts that the shown option does not have.
-pub fn skipped_failure_banners(state: AppState) -> AnyView {
-    let banners = move || {
-        let project = state.project.read();
-        let (_, sentences) = project.scenario_for_shown_option(&project.scenario());
-
-        sentences
-            .into_iter()
-            .map(|sentence| view! { <p class="banner"><span>{sentence}</span></p> })
-            .collect_view()
-    };
-    banners.into_any()
 }
 
 /// Runs the scenario again whenever it or the design changes, until the view is closed.

@@ -10,8 +10,9 @@ use super::page::{LatestAnswer, QuestionPage};
 use super::same_rows::SameRows;
 use super::tables::{metric_cell, table_header};
 use crate::state::AppState;
+use crate::view::skipped_failures::skipped_failures;
 use crate::view::topology::failure_drawing;
-use crate::view::traffic::{failure_settings, scenario_picker, skipped_failure_banners};
+use crate::view::traffic::{failure_settings, scenario_picker};
 use crate::view::widgets::{button, row_name};
 
 /// The most failures that are named beside the table. The settings list every one.
@@ -27,7 +28,7 @@ pub fn page(state: AppState, answer: LatestAnswer) -> QuestionPage {
     let same_rows = SameRows::new();
 
     let results = view! {
-        {skipped_failure_banners(state)}
+        {skipped_failures(state)}
         <section class="panel lead failure-impact" aria-label="Before and after">
             {move || report.read().as_ref().map(|report| verdict(state, report))}
             {failure_drawing(state)}

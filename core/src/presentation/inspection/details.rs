@@ -121,7 +121,10 @@ fn describe_pair(drawn: &DrawnFabric, from: BoxKey, to: BoxKey) -> Option<Detail
     if paths.length > 0 {
         facts.add("Shortest paths", format_thousands(paths.count));
         facts.add("Links on each path", paths.length);
-        facts.add("Switches on any path", format_thousands(paths.switch_count));
+    }
+    if paths.switch_count > 0 {
+        let switches = format_count(paths.switch_count, "switch", "switches");
+        facts.add("Spread over", switches);
     }
 
     let noun = if paths.count == 1 { "path" } else { "paths" };
@@ -141,7 +144,7 @@ fn describe_pair(drawn: &DrawnFabric, from: BoxKey, to: BoxKey) -> Option<Detail
 
     Some(Details {
         title,
-        subtitle: explain_reach(drawn, from.device, to.device, &paths),
+        subtitle: explain_reach(drawn, from, to, &paths),
         facts: facts.0,
         lines,
         callouts: callout.into_iter().collect(),
@@ -152,10 +155,12 @@ fn describe_pair(drawn: &DrawnFabric, from: BoxKey, to: BoxKey) -> Option<Detail
 /// Says in a sentence or two what joins two devices, or why nothing does.
 fn explain_reach(
     drawn: &DrawnFabric,
-    from: DeviceId,
-    to: DeviceId,
+    from_key: BoxKey,
+    to_key: BoxKey,
     paths: &ShortestPaths,
 ) -> String {
+    let from = from_key.device;
+    let to = to_key.device;
     let mut ends = [from, to].into_iter();
     if let Some(device) = ends.find(|device| drawn.is_device_down(*device)) {
         return format!("{} has failed.", drawn.names.name(device));
@@ -173,6 +178,9 @@ fn explain_reach(
         Reach::ScaleUp => {
             "No path over switches alone joins them. Traffic must cross from one GPU to another."
         }
+        Reach::Nothing if are_in_separate_planes(drawn, from_key, to_key) => {
+            "They are in separate planes. No link joins two planes, and hosts do not forward."
+        }
         Reach::Nothing => "No working links of this fabric join them.",
     }
     .to_owned();
@@ -181,6 +189,12 @@ fn explain_reach(
         explanation += " They belong to different tenants, so no traffic passes between them.";
     }
     explanation
+}
+
+/// Whether two boxes are switches of different planes.
+fn are_in_separate_planes(drawn: &DrawnFabric, one: BoxKey, other: BoxKey) -> bool {
+    let plane_of = |key: BoxKey| drawn.drawing.boxes[key.find(drawn.drawing)?].plane;
+    matches!([plane_of(one), plane_of(other)], [Some(one), Some(other)] if one != other)
 }
 
 /// Describes a line, and lists its first links.

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::design::{Project, Scenario, TrafficKind, TrafficPattern};
+use crate::failures::without_missing_failures;
 use crate::flow::LoadMoment;
 use crate::job::step_traffic;
 use crate::pipeline::Analysis;
@@ -18,9 +19,10 @@ pub enum DefaultLoad {
 }
 
 /// Returns the scenario to play: the project's current one, with `default` in place of traffic
-/// that the user has not set up. Its failures and settings apply either way.
+/// that the user has not set up. Its settings apply either way, and so do its failures of parts
+/// that the design has.
 pub fn played_scenario(project: &Project, analysis: &Analysis, default: DefaultLoad) -> Scenario {
-    let (scenario, _) = project.scenario_for_shown_option(&project.scenario());
+    let scenario = without_missing_failures(project.design(), analysis, project.scenario());
     if default == DefaultLoad::Scenario {
         return scenario;
     }
@@ -53,7 +55,7 @@ pub fn played_scenario(project: &Project, analysis: &Analysis, default: DefaultL
 }
 
 /// Turns the loads of a port map's links into those of a drawing's lines. A line has the load of
-/// its busiest link.
+/// its busiest link, and a queue if any link has one.
 pub fn line_loads(link_loads: &[LoadMoment], drawing: &TopologyDrawing) -> Vec<LoadMoment> {
     let mut moments = Vec::new();
 
@@ -64,10 +66,16 @@ pub fn line_loads(link_loads: &[LoadMoment], drawing: &TopologyDrawing) -> Vec<L
             percents.max().unwrap_or(0)
         };
 
+        let has_queue = |line: &u32| {
+            let mut links = drawing.lines[*line as usize].link_indexes.iter();
+            links.any(|link| moment.queues.binary_search(link).is_ok())
+        };
+
         moments.push(LoadMoment {
             time: moment.time,
             traffic: moment.traffic.clone(),
             percents: drawing.lines.iter().map(busiest_link).collect(),
+            queues: (0..drawing.lines.len() as u32).filter(has_queue).collect(),
         });
     }
     moments

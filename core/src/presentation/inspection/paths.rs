@@ -37,8 +37,13 @@ pub fn shortest_paths(drawn: &DrawnFabric, from: DeviceId, to: DeviceId) -> Shor
         return ShortestPaths::default();
     }
 
+    // Only a job's own library sends through GPUs, and no job ends on a switch.
+    let is_switch = |device: DeviceId| drawn.design.groups[device.group()].switch.is_some();
+    let has_switch_end = is_switch(from) || is_switch(to);
+
     [Rule::Switches, Rule::StandbyLinks, Rule::ScaleUpDomains]
         .into_iter()
+        .filter(|rule| *rule != Rule::ScaleUpDomains || !has_switch_end)
         .find_map(|rule| Search::new(drawn, rule, from, to).run())
         .unwrap_or_default()
 }

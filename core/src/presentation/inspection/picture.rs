@@ -6,6 +6,8 @@ use super::drawn_fabric::{DrawnFabric, LineState, ResolvedFailure};
 use super::face::DeviceFace;
 use super::zones::{ZoneKind, Zoning};
 use crate::design::{FabricId, Failure};
+use crate::failures::Component;
+use crate::pipeline::cable_schedule::port_name;
 use crate::presentation::topology::{DeviceBox, TopologyDrawing};
 
 /// A fabric's drawing, with what is known of each box and line.
@@ -19,7 +21,7 @@ pub struct FabricPicture {
     /// For each line, what failures have done to it.
     pub line_states: Vec<LineState>,
     pub zonings: Vec<Zoning>,
-    /// The scenario's failures, on this fabric or any other.
+    /// The scenario's failures of parts that the design has, on this fabric or any other.
     pub failures: Vec<NamedFailure>,
     /// The fabrics that those failures hit.
     pub failed_fabrics: Vec<FabricId>,
@@ -61,7 +63,7 @@ impl BoxDamage {
     }
 }
 
-/// A failure, with the name of what has failed or the reason why the design has no such part.
+/// A failure, with the name of what has failed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct NamedFailure {
     pub failure: Failure,
@@ -86,7 +88,7 @@ impl FabricPicture {
             damage: boxes.iter().map(damage).collect(),
             line_states: lines.iter().map(|line| drawn.line_state(line)).collect(),
             zonings: vec![Zoning::by_row(drawn), Zoning::by_tenant(drawn)],
-            failures: drawn.failures.iter().map(name).collect(),
+            failures: drawn.failures.iter().filter_map(name).collect(),
             failed_fabrics: failed_fabrics(drawn),
         }
     }
@@ -97,17 +99,20 @@ impl FabricPicture {
     }
 }
 
-/// Names a failure as every other view does.
-fn name_failure(drawn: &DrawnFabric, resolved: &ResolvedFailure) -> NamedFailure {
+/// Names a failure as every other view does, if the design has its part.
+fn name_failure(drawn: &DrawnFabric, resolved: &ResolvedFailure) -> Option<NamedFailure> {
     let failure = resolved.failure.clone();
-    let title = match &resolved.component {
-        Ok(component) => drawn
-            .components
-            .component_title(*component, failure.capacity),
-        Err(error) => error.message.clone(),
-    };
+    let component = *resolved.component.as_ref().ok()?;
+    let mut title = drawn
+        .components
+        .component_title(component, failure.capacity);
 
-    NamedFailure { failure, title }
+    // Only their ports tell parallel links apart.
+    if let Component::Link(link) | Component::Cable(link) = component {
+        title += &format!(" ({})", port_name(drawn.map(), drawn.link(link).lower));
+    }
+
+    Some(NamedFailure { failure, title })
 }
 
 /// Lists the fabrics with links that have failed. A device also takes its management link down, but

@@ -1,10 +1,11 @@
-//! Finds devices by name, and the fabric whose drawing shows each.
+//! Finds devices by name or by drawn label, and the fabric whose drawing shows each.
 
 use serde::{Deserialize, Serialize};
 
 use super::selection::BoxKey;
 use crate::design::{Design, FabricId};
 use crate::pipeline::wire::{DeviceId, DeviceNames, PortMap};
+use crate::presentation::topology::FabricTopology;
 
 /// The most devices that a search lists.
 const MAX_FOUND_DEVICES: usize = 8;
@@ -19,7 +20,7 @@ pub struct FoundDevice {
 }
 
 /// Lists the first drawn devices whose names match a text. A host that is on the `shown` fabric is
-/// found there, and a switch in its own fabric.
+/// found there, and a switch in its own fabric. A label such as `S7` finds that fabric's switches.
 pub fn find_devices(
     design: &Design,
     map: &PortMap,
@@ -29,8 +30,13 @@ pub fn find_devices(
     let names = DeviceNames::new(design, map);
     let mut found = Vec::new();
 
+    let mut matches = switches_labelled(design, map, text.trim(), shown);
+    if matches.is_empty() {
+        matches = names.search(text, usize::MAX);
+    }
+
     // Planned and unwired devices match too, so the limit applies only once those are left out.
-    for device in names.search(text, usize::MAX) {
+    for device in matches {
         if map.is_installed(device)
             && let Some(fabric) = fabric_to_show(design, device, shown)
         {
@@ -49,6 +55,22 @@ pub fn find_devices(
         }
     }
     found
+}
+
+/// Lists a fabric's switches that are drawn with a label. The fabric is read only for a text that
+/// could be one, which is a letter and then a number.
+fn switches_labelled(
+    design: &Design,
+    map: &PortMap,
+    text: &str,
+    fabric: FabricId,
+) -> Vec<DeviceId> {
+    let number = text.strip_prefix(|first: char| first.is_ascii_alphabetic());
+
+    match number.map(str::parse::<u32>) {
+        Some(Ok(_)) => FabricTopology::new(design, map, fabric).switches_labelled(text),
+        _ => Vec::new(),
+    }
 }
 
 /// Chooses among the fabrics that a device is in. An unwired host is in none.

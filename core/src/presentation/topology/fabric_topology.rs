@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::captions::Nouns;
+use super::captions::{Nouns, short_switch_text};
 use super::drawing::{LinkTotal, TopologyDrawing};
 use super::folding::Stack;
 use super::hierarchy::Hierarchy;
@@ -88,6 +88,21 @@ impl FabricTopology {
             link_totals: link_totals(&members),
             members,
         }
+    }
+
+    /// Lists the switches whose own box shows a label, such as `S7` or `R2`, in any case.
+    pub fn switches_labelled(&self, label: &str) -> Vec<DeviceId> {
+        let mut switches = Vec::new();
+
+        for (index, member) in self.members.all.iter().enumerate() {
+            if let Some(tier) = member.tier {
+                let text = short_switch_text(&self.members, &[index], tier);
+                if text.name.eq_ignore_ascii_case(label) {
+                    switches.push(member.device);
+                }
+            }
+        }
+        switches
     }
 
     /// Draws the fabric. A fabric with no switches gives a drawing with no boxes.

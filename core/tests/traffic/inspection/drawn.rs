@@ -107,7 +107,7 @@ impl Drawn {
         let scenario = read_json("scenario", &scenario.to_string()).unwrap();
         let links = replay_links(&self.project, &self.analysis, &scenario, &mut |_| {}).unwrap();
 
-        let moments = line_loads(&links, &self.drawing).into_iter();
+        let moments = line_loads(&links.moments, &self.drawing).into_iter();
         moments.map(|moment| moment.percents).collect()
     }
 }

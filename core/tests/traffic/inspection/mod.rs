@@ -103,11 +103,23 @@ fn without_spines_rails_meet_only_in_a_scale_up_domain() {
         .map(|spine| drawn.failure_of(drawn.spine(spine)))
         .collect();
 
-    // Each of the unit's 32 servers joins its first two rails, and nothing joins the units.
+    // A switch's traffic never crosses a host.
     let between_rails = drawn.paths(drawn.leaf(0), drawn.leaf(1), &spines);
+    assert_eq!(between_rails.reach, Reach::Nothing);
+
+    // Two servers are left with one rail each, and any of the unit's other 30 joins those rails.
+    let mut failures = spines.clone();
+    for server in 0..2 {
+        for leaf in (0..8).filter(|leaf| *leaf != server) {
+            let line = drawn.line(drawn.server(server), drawn.leaf(leaf));
+            let line = Selected::Line(LineKey::of(&drawn.drawing, line));
+            failures.extend(drawn.details(line, &[]).failure);
+        }
+    }
+    let between_servers = drawn.paths(drawn.server(0), drawn.server(1), &failures);
     assert_eq!(
-        (between_rails.reach, between_rails.count),
-        (Reach::ScaleUp, 32)
+        (between_servers.reach, between_servers.count),
+        (Reach::ScaleUp, 30)
     );
 
     let between_units = drawn.paths(drawn.server(0), drawn.server(63), &spines);
@@ -257,4 +269,9 @@ fn a_search_finds_a_host_on_the_shown_fabric_and_a_switch_on_its_own() {
     assert_eq!(fabrics("064", compute), [compute]);
     assert_eq!(fabrics("compute spine 001", storage), [compute]);
     assert_eq!(fabrics("065", compute), []);
+
+    // A drawn label finds the shown fabric's switches. The compute fabric has 4 spines and one unit.
+    assert_eq!(fabrics("S4", compute), [compute]);
+    assert_eq!(fabrics("r2", compute), [compute]);
+    assert_eq!(fabrics("S5", compute), []);
 }
