@@ -3,7 +3,7 @@
 use closplan_core::design::finding::FindingSubject;
 use closplan_core::design::{Edit, Failure, GroupId, Project, apply};
 use closplan_core::pipeline::with_follow_up;
-use closplan_core::presentation::canvas::{Point, Viewport};
+use closplan_core::presentation::canvas::{CARD_SIZE, Point, Rect, Viewport};
 use closplan_core::wizard::{add_group, offers_between, offers_for_new_group, why_no_offers};
 use closplan_editor::follow_up::describe_follow_up;
 use closplan_editor::forms::customise;
@@ -35,23 +35,21 @@ impl AppState {
         let (group, add_edit) = add_group(&project, model);
         edits.push(add_edit);
         if let Some(centre) = centre {
+            let position = self.layout.read().position_for_drop(centre);
+            self.follow_placed_cards(Rect {
+                origin: position.into(),
+                size: CARD_SIZE,
+            });
+
             // The other cards are pinned, so that the layout does not move them around the new one.
             edits.push(self.layout.read().pin_positions());
-            edits.push(Edit::Move(
-                group,
-                self.layout.read().position_for_drop(centre),
-            ));
+            edits.push(Edit::Move(group, position));
+        } else {
+            self.viewport_mode.set(ViewportMode::Follow);
         }
         if !self.edit(&Edit::Batch(edits)) {
             return;
         }
-
-        // A card that the user put down is in view already. One that the layout places may not be.
-        let viewport_mode = match centre {
-            Some(_) => ViewportMode::Free,
-            None => ViewportMode::Follow,
-        };
-        self.viewport_mode.set(viewport_mode);
 
         self.select(Selection::Groups(vec![group]));
         if self.show_wiring_offers(group) {
@@ -115,9 +113,27 @@ impl AppState {
         let mut layout = self.layout.get();
         layout.shift(groups, offset);
 
-        // The canvas must not pan or zoom away from where the user is arranging cards.
-        self.viewport_mode.set(ViewportMode::Free);
+        if let Some(area) = Rect::bounding_box(groups.iter().filter_map(|id| layout.card(*id))) {
+            self.follow_placed_cards(area);
+        }
         self.edit(&layout.pin_positions());
+    }
+
+    /// Keeps in view the area where cards are about to be put down, which is not always where the
+    /// user let go. Otherwise the canvas stays still while cards are being arranged.
+    fn follow_placed_cards(self, area: Rect) {
+        let viewport = self.viewport.get();
+        let frame_size = self.canvas_frame.get().size;
+        let is_in_view = |area: Rect| viewport.is_fully_visible(area, frame_size);
+        let shows_whole_design = self.scene.read().outline().is_some_and(is_in_view);
+
+        if is_in_view(area) {
+            self.viewport_mode.set(ViewportMode::Free);
+        } else if shows_whole_design {
+            self.viewport_mode.set(ViewportMode::Fit);
+        } else {
+            self.move_viewport(|viewport| viewport.revealing(area, frame_size));
+        }
     }
 
     /// Deletes what is selected, unless it is a model that a group uses.

@@ -42,6 +42,9 @@ impl AppState {
         self.toast.set(None);
         self.offer_menu.set(None);
         self.gesture.set(None);
+
+        // The canvas gains or loses the room of the panels.
+        self.viewport_mode.set(ViewportMode::Fit);
     }
 
     /// Shows an edit that only asks a question, without saving it. Any other edit is refused.

@@ -173,6 +173,7 @@ impl AppState {
         let canvas_frame = RwSignal::<Rect>::default();
         let layout = Memo::new(move |_| Layout::of(project.read().design()));
         let scene_inputs = SceneInputs {
+            is_presenting,
             project,
             results,
             selection,
@@ -334,6 +335,12 @@ struct SceneInputs {
     canvas_frame: RwSignal<Rect>,
     lettering: Memo<Lettering>,
     layout: Memo<Layout>,
+    is_presenting: RwSignal<bool>,
+}
+
+/// The most that fitting magnifies a design. A presented one grows to fill a large screen.
+pub fn max_fitted_zoom(is_presenting: bool) -> f64 {
+    if is_presenting { 1.5 } else { 1.0 }
 }
 
 /// Derives the canvas's scene, in which dragged cards follow the pointer.
@@ -347,6 +354,7 @@ fn derive_scene(inputs: SceneInputs) -> Memo<CanvasScene> {
     let screen = Memo::new(move |_| Screen {
         lettering: inputs.lettering.get(),
         frame_size: inputs.canvas_frame.read().size,
+        max_zoom: max_fitted_zoom(inputs.is_presenting.get()),
     });
 
     Memo::new(move |_| {

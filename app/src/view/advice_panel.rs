@@ -37,8 +37,8 @@ pub fn advice_panel(state: AppState) -> AnyView {
     // A chosen tab can go away, as when its last assumption is confirmed.
     let chosen_topic = RwSignal::new(Topic::Findings);
     let shown_topic = Memo::new(move |_| match advice.count(chosen_topic.get()) {
-        Some(_) => chosen_topic.get(),
-        None => Topic::Findings,
+        Some(_) if !state.is_presenting.get() => chosen_topic.get(),
+        _ => Topic::Findings,
     });
     switch_to_urgent_topics(advice, chosen_topic);
 
@@ -62,8 +62,9 @@ pub fn advice_panel(state: AppState) -> AnyView {
     });
 
     let is_tall = RwSignal::new(false);
+    let is_hidden = move || state.is_presenting.get() && advice.findings.read().is_empty();
     view! {
-        <section class="advice" class:tall=is_tall aria-label="Advice">
+        <section class="advice" class:tall=is_tall hidden=is_hidden aria-label="Advice">
             <div class="topics">
                 {tabs}
                 <span class="all">{move || add_tiers_button(state, &advice.findings.read())}</span>
@@ -83,7 +84,7 @@ impl Advice {
 
         Self {
             state,
-            findings: Memo::new(move |_| findings(state)),
+            findings: Memo::new(move |_| listed_findings(state)),
             departures: Memo::new(move |_| template_differences(&project.read())),
             assumption_count: Memo::new(move |_| count_assumptions(&project.read())),
         }
@@ -120,6 +121,15 @@ impl Advice {
             Topic::Departures => list(template_rows(state, self.departures.get()), ""),
         }
     }
+}
+
+/// The findings that the panel lists. While presenting, only an error is worth the room.
+fn listed_findings(state: AppState) -> Vec<Finding> {
+    let mut listed = findings(state);
+    if state.is_presenting.get() {
+        listed.retain(|finding| finding.severity == Severity::Error);
+    }
+    listed
 }
 
 /// Changes the chosen tab when something appears that the user should see first.

@@ -12,7 +12,7 @@ use super::card::{Faces, card};
 use super::offer_menu::offer_menu;
 use super::widgets::{button, edit_button, keyed, translate};
 use crate::browser;
-use crate::state::{AppState, Dialog, ViewportMode};
+use crate::state::{AppState, Dialog, ViewportMode, max_fitted_zoom};
 
 /// The distance between the background's dots, as the style sheet has it.
 const DOT_PITCH_PIXELS: f64 = 20.0;
@@ -169,7 +169,8 @@ fn keep_design_in_view(state: AppState) {
 
         // The frame has no width until the canvas has been measured.
         if must_fit && frame_size.x > 0.0 {
-            let fitted = state.scene.read_untracked().fitted_to(frame_size);
+            let max_zoom = max_fitted_zoom(state.is_presenting.get_untracked());
+            let fitted = state.scene.read_untracked().fitted_to(frame_size, max_zoom);
             state.viewport.set(fitted.unwrap_or_default());
 
             if mode == ViewportMode::Fit {
@@ -229,6 +230,7 @@ fn tools(state: AppState) -> AnyView {
             <button
                 type="button"
                 title="Hide the side panels"
+                hidden=move || state.is_presenting.get()
                 aria-pressed=move || state.is_wide.get().to_string()
                 on:click=toggle_wide
             >

@@ -132,12 +132,13 @@ pub fn bottleneck_badge(state: AppState, badge: Memo<BottleneckBadge>) -> AnyVie
 
     view! {
         <svg class="lines" aria-hidden="true">
-            <path class="leader" data-job=job_name d=move || badge.get().leader_path />
+            <path class="badge-pointer" d=move || badge.get().pointer_path />
         </svg>
         <button
             type="button"
             class="badge"
             class:outdated=is_outdated
+            class:on-card=move || badge.read().pointer_path.is_none()
             data-limits=job_name
             title=move || badge.get().bottleneck.sentence
             prop:style=move || area_style(badge.read().area)

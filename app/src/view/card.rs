@@ -20,9 +20,6 @@ const FACEPLATE_SIZE: Point = Point::new(212.0, 14.0);
 /// With more cards than this, only those in view have their faces drawn.
 const MAX_CARDS_DRAWN_WHOLE: usize = 100;
 
-/// At a larger font size than this, a card has no room for its model's vendor.
-const MAX_FONT_SIZE_FOR_VENDOR: f64 = 13.0;
-
 /// Which cards have their faces drawn. In a large design, most are too small or out of view.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Faces {
@@ -124,22 +121,16 @@ fn card_face(state: AppState, card: Memo<Card>) -> AnyView {
 
     // The memo keeps the faceplate from being drawn again while the card is dragged.
     let cages = Memo::new(move |_| card.read().faceplate.clone());
-    let model = move || {
-        if state.lettering.get().font_size <= MAX_FONT_SIZE_FOR_VENDOR {
-            card.read().model.clone()
-        } else {
-            card.read().short_model.clone()
-        }
-    };
+    let wording = Memo::new(move |_| card.read().wording(state.lettering.get()));
 
     view! {
-        <div class="face">
+        <div class="face" class:long-model=move || wording.read().is_count_beside_name>
             <b class="name">
                 {move || card.read().severity.map(mark)}
-                {move || card.read().name.clone()}
+                {move || name_with_last_word_kept(&wording.read().name)}
             </b>
-            <b class="count">{move || count_label(&card.read())}</b>
-            <small class="model">{model}</small>
+            <b class="count">{move || wording.get().count}</b>
+            <small class="model">{move || wording.get().model}</small>
             <small class="remark">{move || card.read().remark_text()}</small>
             {move || faceplate(state.project.read_untracked().design(), &cages.read())}
         </div>
@@ -147,6 +138,14 @@ fn card_face(state: AppState, card: Memo<Card>) -> AnyView {
         {wiring_handle(state, id, "bottom")}
     }
     .into_any()
+}
+
+/// Draws a name so that it loses its middle if it is too long. Its last word tells most, as in
+/// "spine" or "2".
+fn name_with_last_word_kept(name: &str) -> AnyView {
+    let (start, last_word) = name.split_at(name.rfind(' ').unwrap_or(name.len()));
+
+    view! { <span>{start.to_owned()}</span><span>{last_word.to_owned()}</span> }.into_any()
 }
 
 /// Draws the handle on one side of a card, from which a wire is dragged.

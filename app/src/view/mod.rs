@@ -90,7 +90,7 @@ fn design_view(state: AppState) -> impl IntoView {
     view! {
         <div
             class="workspace"
-            class:wide=state.is_wide
+            class:wide=move || state.is_wide.get() || state.is_presenting.get()
             class:unselected=move || state.selection.get() == Selection::Nothing
             hidden=move || state.tab.get() != Tab::Design
         >

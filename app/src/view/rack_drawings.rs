@@ -22,6 +22,9 @@ const FLOOR_MARGIN_METRES: f64 = 0.3;
 /// The floor plan's scale, unless that would make it too tall for the window.
 const PIXELS_PER_METRE: f64 = 30.0;
 
+/// The accents that hosts other than GPU servers and storage take in turn.
+const OTHER_HOST_ACCENTS: [&str; 6] = ["olive", "brick", "amber", "sky", "pink", "plain"];
+
 /// How a group's devices are coloured.
 #[derive(Clone, Copy)]
 struct Tint {
@@ -31,13 +34,14 @@ struct Tint {
 }
 
 impl Tint {
-    /// The tint of servers, and of a group that an edit has removed since the plan was made.
+    /// The tint of a group that an edit has removed since the plan was made.
     const PLAIN: Self = Self {
         accent: "plain",
         is_host: true,
     };
 
-    /// Switches take their fabric's colour. Hosts are neutral, with storage a shade apart.
+    /// Switches take their fabric's colour. GPU servers and storage take a pale shade of their
+    /// role's, and other hosts a pale colour of their own.
     fn of_group(project: &Project, id: GroupId) -> Self {
         let design = project.design();
         if let Some(fabric) = design.fabric_of_switch(id) {
@@ -47,16 +51,24 @@ impl Tint {
             };
         }
 
-        if let Some(group) = design.group(id)
-            && let Some(model) = project.catalog().model(&group.model)
-            && model.kind == DeviceKind::Storage
-        {
-            return Self {
-                accent: accent(Some(Role::Storage)),
-                is_host: true,
-            };
+        let group = design.group(id);
+        let Some(model) = group.and_then(|group| project.catalog().model(&group.model)) else {
+            return Self::PLAIN;
+        };
+
+        let accent = match model.kind {
+            DeviceKind::GpuServer => accent(Some(Role::Compute)),
+            DeviceKind::Storage => accent(Some(Role::Storage)),
+            _ => {
+                let hosts = design.groups.iter().filter(|group| group.switch.is_none());
+                let place = hosts.take_while(|group| group.id != id).count();
+                OTHER_HOST_ACCENTS[place % OTHER_HOST_ACCENTS.len()]
+            }
+        };
+        Self {
+            accent,
+            is_host: true,
         }
-        Self::PLAIN
     }
 }
 
@@ -144,9 +156,12 @@ pub fn elevation(state: AppState, project: &Project, contents: &RackContents) ->
     let rack = &contents.rack;
     let failure = Failure::of_rack(&rack.name);
 
-    // A rack whose devices do not fit is drawn tall enough to hold them.
-    let top_units = contents.items.iter().map(top_unit);
-    let unit_count = top_units.fold(room.rack_units, u32::max);
+    // The empty top of a rack is drawn as one unit, so that its devices are in view.
+    let highest_unit = contents.items.iter().map(top_unit).fold(0, u32::max);
+    let free_units = room.rack_units.saturating_sub(highest_unit);
+    let unit_count = highest_unit + free_units.min(1);
+    let empty_top = (free_units > 0)
+        .then(|| view! { <li class="empty-top">{format!("{free_units} U free above")}</li> });
 
     let devices = contents
         .items
@@ -169,6 +184,7 @@ pub fn elevation(state: AppState, project: &Project, contents: &RackContents) ->
             </h3>
             <small>{describe_load(room, rack)}</small>
             <ul style:grid-template-rows=format!("repeat({unit_count}, var(--rack-unit))")>
+                {empty_top}
                 {devices.collect_view()}
             </ul>
         </section>

@@ -60,6 +60,11 @@ pub fn offers_for_new_group(project: &Project, dropped: GroupId) -> Vec<WiringOf
         }
     }
 
+    if offers.iter().all(|offer| !offer.is_recommended) {
+        for offer in &mut offers {
+            offer.is_recommended = offer.is_last_resort;
+        }
+    }
     offers
 }
 
@@ -160,6 +165,7 @@ fn copy_wiring_offer(project: &Project, dropped: GroupId, example: &Group) -> Op
         label: format!("Wire like {}", example.name),
         other_group: example.id,
         is_recommended: true,
+        is_last_resort: false,
         is_copy: true,
         changes_hardware: false,
         edit,

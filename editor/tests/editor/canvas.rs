@@ -243,7 +243,7 @@ fn zooming_keeps_the_point_under_the_pointer_and_fitting_shows_everything() {
     .unwrap();
 
     assert!(
-        Viewport::fitting(bounds, Point::new(400.0, 300.0))
+        Viewport::fitting(bounds, Point::new(400.0, 300.0), 1.0)
             .is_fully_visible(bounds, Point::new(400.0, 300.0))
     );
 }

@@ -1,7 +1,9 @@
 //! Nothing on the canvas hides anything else, and its text can be read.
 
 use closplan_core::design::finding::FindingSubject;
-use closplan_core::design::{Bundle, BundleId, Edit, Group, GroupId, Project, apply, validate};
+use closplan_core::design::{
+    Bundle, BundleId, Edit, Group, GroupId, Project, Tier, apply, validate,
+};
 use closplan_core::file_format::read_json;
 use closplan_core::flow::{Scenario, simulate};
 use closplan_core::pipeline::{DesignSummary, analyse};
@@ -9,7 +11,9 @@ use closplan_core::presentation::canvas::{
     CanvasScene, CardDetail, JobBottleneck, LabelForm, Layout, Lettering, Point, Rect, Screen,
     Viewport,
 };
-use closplan_core::wizard::{add_group, design_from_brief, templates};
+use closplan_core::wizard::{
+    add_group, design_from_brief, find_template, offers_for_new_group, templates,
+};
 use closplan_editor::selection::Selection;
 use closplan_editor::{Gesture, GestureOutcome, GestureTarget};
 
@@ -34,7 +38,7 @@ fn card_areas(layout: &Layout) -> Vec<Rect> {
 fn fitted(project: &Project) -> Viewport {
     let layout = Layout::of(project.design());
     let scene = CanvasScene::new(project, &DesignSummary::default(), &[], &layout, None);
-    scene.fitted_to(FRAME).unwrap()
+    scene.fitted_to(FRAME, 1.0).unwrap()
 }
 
 /// The scene that the frame shows once the design is fitted to it.
@@ -47,6 +51,7 @@ fn fitted_scene(
     let screen = Screen {
         lettering: Lettering::at_zoom(fitted(project).zoom),
         frame_size: FRAME,
+        max_zoom: 1.0,
     };
     let layout = Layout::of(project.design());
     CanvasScene::for_screen(
@@ -127,6 +132,54 @@ fn a_card_stays_where_it_is_dropped_if_there_is_room() {
 }
 
 #[test]
+fn the_view_pans_just_enough_to_show_a_card() {
+    let card = Rect::between(Point::new(-100.0, 200.0), Point::new(136.0, 272.0));
+    let panned = Viewport::default().revealing(card, FRAME);
+
+    // The card is 100 past the left edge, and the margin is 12.
+    assert_eq!(panned.offset, Point::new(112.0, 0.0));
+    assert_eq!(panned.revealing(card, FRAME), panned);
+}
+
+#[test]
+fn a_small_card_counts_racks_and_drops_its_fabrics_name() {
+    let wording = |project: &Project, name: &str| {
+        let scene = fitted_scene(project, &analyse(project).summary, &[], None);
+        let card = scene.cards.iter().find(|card| card.name == name).unwrap();
+        card.wording(Lettering::at_zoom(0.5))
+    };
+
+    // 576 GPUs at 72 to a rack.
+    let brief = r#"{"servers": [{"model": "gb300-nvl72-tray", "gpus": 576}]}"#;
+    let racks = design_from_brief(&read_json("brief", brief).unwrap()).unwrap();
+    let servers = wording(&racks, "GPU servers");
+    assert_eq!(servers.model, "GB300 NVL72");
+    assert_eq!(servers.count, "8 racks");
+
+    let lab = find_template("juniper-lab").unwrap().project().unwrap();
+    assert_eq!(wording(&lab, "Cluster 1 GPU backend spine").name, "Spine");
+    assert_eq!(wording(&lab, "Storage spine").name, "Storage spine");
+}
+
+#[test]
+fn a_switch_dropped_in_a_finished_design_is_offered_as_more_leaves() {
+    // Every host of this design is wired, and every fabric has its spines.
+    let finished = find_template("dgx-superpod").unwrap().project().unwrap();
+    let (dropped, add) = add_group(&finished, "sn5600");
+    let project = apply(&finished, &add).unwrap();
+
+    let mut offers = offers_for_new_group(&project, dropped);
+    offers.retain(|offer| offer.is_recommended);
+
+    assert!(!offers.is_empty());
+    for offer in offers {
+        let wired = apply(&project, &offer.edit).unwrap();
+        let tier = wired.design().group(dropped).unwrap().tier();
+        assert_eq!(tier, Some(Tier::Leaf), "{}", offer.label);
+    }
+}
+
+#[test]
 fn text_is_at_least_11_pixels_at_every_zoom_that_shows_any() {
     for percent in 4..=250 {
         let zoom = f64::from(percent) / 100.0;
@@ -176,6 +229,13 @@ fn every_template_shows_its_models_on_a_laptop_and_no_label_covers_anything() {
             }
         }
         assert!(!has_overlap(&areas), "{}", project.name);
+
+        // A badge is less than a line of text away from its card.
+        let subject = scene.cards[0].area();
+        let reach = Point::new(14.0, 14.0);
+        for badge in &scene.badges {
+            assert!(badge.area.overlap_area(subject.grown(reach, reach)) > 0.0);
+        }
         badge_count += scene.badges.len();
     }
     assert!(badge_count >= 5, "{badge_count}");

@@ -165,24 +165,23 @@ impl Default for Viewport {
 }
 
 impl Viewport {
-    /// Centres `content` in a frame, shrinking it if it must.
-    pub fn fitting(content: Rect, frame: Point) -> Self {
-        Self::centring(content, Rect::between(Point::default(), frame))
+    /// Centres `content` in a frame, as large as fits up to `max_zoom`.
+    pub fn fitting(content: Rect, frame: Point, max_zoom: f64) -> Self {
+        Self::centring(content, Rect::between(Point::default(), frame), max_zoom)
     }
 
     /// Centres `content` in the part of a frame that is below its buttons.
-    pub(super) fn fitting_below_toolbar(content: Rect, frame: Point) -> Self {
+    pub(super) fn fitting_below_toolbar(content: Rect, frame: Point, max_zoom: f64) -> Self {
         let below_toolbar = Rect::between(Point::new(0.0, TOOLBAR_SIZE.y - 8.0), frame);
-        Self::centring(content, below_toolbar)
+        Self::centring(content, below_toolbar, max_zoom)
     }
 
-    /// Centres `content` in a part of the frame, within a margin. It may shrink it, but never
-    /// magnifies it.
-    fn centring(content: Rect, frame: Rect) -> Self {
+    /// Centres `content` in a part of the frame, within a margin.
+    fn centring(content: Rect, frame: Rect, max_zoom: f64) -> Self {
         let room = frame.size - FIT_MARGIN;
         let zoom = (room.x / content.size.x)
             .min(room.y / content.size.y)
-            .clamp(MIN_ZOOM, 1.0);
+            .clamp(MIN_ZOOM, max_zoom);
         let offset = frame.centre() - content.centre() * zoom;
 
         // Whole pixels keep text sharp.
@@ -222,6 +221,19 @@ impl Viewport {
         };
         frame.contains(self.to_screen(content.origin))
             && frame.contains(self.to_screen(content.bottom_right()))
+    }
+
+    /// The viewport after the least pan that brings `content` into a frame, within a margin. Content
+    /// that is larger than the frame stays where it is.
+    pub fn revealing(self, content: Rect, frame: Point) -> Self {
+        let first = FIT_MARGIN * 0.5;
+        let last = frame - first - content.size * self.zoom;
+        if last.x < first.x || last.y < first.y {
+            return self;
+        }
+
+        let corner = self.to_screen(content.origin);
+        self.panned(Rect::between(first, last).nearest_point(corner) - corner)
     }
 
     /// The viewport after a drag of some screen pixels.

@@ -135,16 +135,19 @@ impl LabelSpace {
         let mut least_cost = (f64::INFINITY, 0);
 
         for (index, &area) in areas.iter().enumerate() {
-            let points = self.points_on_lines.iter();
-            let crossings = points.filter(|point| area.contains(**point)).count();
-
-            let cost = (self.hidden_area(area), crossings);
+            let cost = (self.hidden_area(area), self.count_crossings(area));
             if cost < least_cost {
                 best = index;
                 least_cost = cost;
             }
         }
         best
+    }
+
+    /// How many stretches of the avoided lines an area covers.
+    pub fn count_crossings(&self, area: Rect) -> usize {
+        let points = self.points_on_lines.iter();
+        points.filter(|point| area.contains(**point)).count()
     }
 
     /// How much an area would hide of what is taken. One that leaves the view is itself hidden.

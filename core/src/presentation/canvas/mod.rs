@@ -10,6 +10,7 @@
 
 mod auto_layout;
 mod badges;
+mod card;
 mod curve;
 mod design_index;
 mod faceplate;
@@ -25,11 +26,12 @@ mod severity;
 mod wires;
 
 pub use badges::{BottleneckBadge, JobBottleneck};
+pub use card::{Card, CardRemark, CardWording};
 pub use faceplate::faceplate_paths;
 pub use geometry::{Point, Rect, Viewport};
 pub use labels::{LabelForm, split_label};
 pub use layout::{CARD_SIZE, Layout};
 pub use lettering::{CardDetail, Lettering};
 pub use region::FabricRegion;
-pub use scene::{CanvasScene, Card, CardRemark, Screen};
+pub use scene::{CanvasScene, Screen};
 pub use wires::Wire;

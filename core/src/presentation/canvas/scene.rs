@@ -1,19 +1,16 @@
 //! Everything that the canvas draws, worked out from the design, its figures and its layout.
 
 use super::badges::{BottleneckBadge, JobBottleneck, place_badges};
+use super::card::{Card, card};
 use super::design_index::DesignIndex;
 use super::labels::{LabelForm, LabelSpace};
 use super::region::{CARD_PADDING, FabricRegion, fabric_region};
 use super::severity::Severities;
 use super::wires::{Wire, WireSource};
-use super::{CARD_SIZE, Layout, Lettering, Point, Rect, Viewport};
-use crate::base::text::format_count;
-use crate::base::units::format_thousands;
-use crate::catalog::{Model, Role};
-use crate::design::finding::{FindingSubject, Severity};
-use crate::design::{DeviceCount, Group, GroupId, Ownership, Project};
+use super::{Layout, Lettering, Point, Rect, Viewport};
+use crate::design::Project;
+use crate::design::finding::FindingSubject;
 use crate::pipeline::DesignSummary;
-use crate::pipeline::measure::{CageUse, GroupFigures};
 
 /// The room that is kept above a card and to its right, for the cards that are stacked behind it.
 const STACK_OVERHANG: f64 = 8.0;
@@ -24,6 +21,8 @@ pub struct Screen {
     pub lettering: Lettering,
     /// The size of the canvas's frame, in pixels. It is zero until the frame has been measured.
     pub frame_size: Point,
+    /// The most that fitting may magnify a small design.
+    pub max_zoom: f64,
 }
 
 /// What the canvas draws, in layers from the back to the front.
@@ -33,62 +32,6 @@ pub struct CanvasScene {
     pub wires: Vec<Wire>,
     pub cards: Vec<Card>,
     pub badges: Vec<BottleneckBadge>,
-}
-
-/// A group of like devices, as the canvas draws it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Card {
-    pub id: GroupId,
-    /// The main role of its fabric, which gives it its colour.
-    pub role: Option<Role>,
-    pub origin: Point,
-    pub name: String,
-    /// The name with its fabric, for those who cannot see the region.
-    pub title: String,
-    pub model: String,
-    /// The model's name without its vendor, for where there is little room.
-    pub short_model: String,
-    /// How many devices it has. It is `None` until the design has been sized.
-    pub count: Option<u32>,
-    pub remark: Option<CardRemark>,
-    /// Whether the group stands for an existing network.
-    pub is_external: bool,
-    pub faceplate: Vec<CageUse>,
-    /// The severity of its worst finding.
-    pub severity: Option<Severity>,
-}
-
-/// The note in a card's corner.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum CardRemark {
-    Existing,
-    /// How many more devices are planned.
-    Later(u32),
-    AutoCount,
-    PinnedCount,
-    Gpus(u32),
-}
-
-impl Card {
-    /// The part of the canvas that it covers.
-    pub fn area(&self) -> Rect {
-        Rect {
-            origin: self.origin,
-            size: CARD_SIZE,
-        }
-    }
-
-    /// The words in the card's corner.
-    pub fn remark_text(&self) -> String {
-        match self.remark {
-            None => String::new(),
-            Some(CardRemark::Existing) => "existing".to_owned(),
-            Some(CardRemark::Later(count)) => format!("+{} later", format_thousands(count)),
-            Some(CardRemark::AutoCount) => "auto".to_owned(),
-            Some(CardRemark::PinnedCount) => "pinned".to_owned(),
-            Some(CardRemark::Gpus(count)) => format_count(count, "GPU", "GPUs"),
-        }
-    }
 }
 
 impl CanvasScene {
@@ -141,7 +84,13 @@ impl CanvasScene {
 
         // A bottleneck that was found in a design which is only partly wired would mislead.
         if !summary.has_errors() && space.lettering.has_labels() {
-            scene.badges = place_badges(bottlenecks, layout, &scene.wires, &mut space);
+            scene.badges = place_badges(
+                bottlenecks,
+                layout,
+                &scene.regions,
+                &scene.wires,
+                &mut space,
+            );
         }
         scene
     }
@@ -157,16 +106,18 @@ impl CanvasScene {
 
     /// The viewport that shows the whole design in a frame, with none of it under the frame's
     /// buttons. It is `None` for an empty design.
-    pub fn fitted_to(&self, frame_size: Point) -> Option<Viewport> {
+    pub fn fitted_to(&self, frame_size: Point, max_zoom: f64) -> Option<Viewport> {
         let outline = self.outline()?;
-        let fitted = Viewport::fitting(outline, frame_size);
+        let fitted = Viewport::fitting(outline, frame_size, max_zoom);
 
         let toolbar = fitted.toolbar_area(frame_size);
         let regions = self.regions.iter().map(|region| region.area);
         let mut areas = self.cards.iter().map(Card::area).chain(regions);
 
         if areas.any(|area| area.overlap_area(toolbar) > 0.0) {
-            return Some(Viewport::fitting_below_toolbar(outline, frame_size));
+            return Some(Viewport::fitting_below_toolbar(
+                outline, frame_size, max_zoom,
+            ));
         }
         Some(fitted)
     }
@@ -191,9 +142,13 @@ impl CanvasScene {
         let lettering = screen.map_or(Lettering::at_zoom(1.0), |screen| screen.lettering);
         let mut space = LabelSpace::new(lettering, None);
 
-        if let Some(Screen { frame_size, .. }) = screen
+        if let Some(Screen {
+            frame_size,
+            max_zoom,
+            ..
+        }) = screen
             && frame_size.x > 0.0
-            && let Some(fitted) = self.fitted_to(frame_size)
+            && let Some(fitted) = self.fitted_to(frame_size, max_zoom)
         {
             space = LabelSpace::new(lettering, Some(fitted.visible_area(frame_size)));
             space.take(fitted.toolbar_area(frame_size));
@@ -208,53 +163,5 @@ impl CanvasScene {
             space.take(region.caption_area(lettering));
         }
         space
-    }
-}
-
-/// Describes a group's card, or gives `None` if the group has no known model or no place.
-fn card(
-    project: &Project,
-    summary: &DesignSummary,
-    layout: &Layout,
-    group: &Group,
-    severity: Option<Severity>,
-) -> Option<Card> {
-    let design = project.design();
-    let model = project.catalog().model(&group.model)?;
-    let figures = summary.figures.group(group.id);
-
-    Some(Card {
-        id: group.id,
-        role: design.fabric_of_switch(group.id).map(|fabric| fabric.role),
-        origin: layout.card(group.id)?.origin,
-        name: design.group_label(group.id),
-        title: design.group_title(group.id),
-        model: model.full_name(),
-        short_model: model.name.clone(),
-        count: figures.map(|figures| figures.count),
-        remark: card_remark(group, &model, figures),
-        is_external: group.ownership == Ownership::External,
-        faceplate: figures.map_or(Vec::new(), |figures| figures.faceplate.clone()),
-        severity,
-    })
-}
-
-/// Chooses the one thing that is most worth saying in a card's corner.
-fn card_remark(group: &Group, model: &Model, figures: Option<&GroupFigures>) -> Option<CardRemark> {
-    let planned_devices = figures.map_or(0, |figures| figures.later);
-    let gpus = figures.map_or(0, |figures| figures.gpus);
-
-    if group.ownership == Ownership::External {
-        Some(CardRemark::Existing)
-    } else if planned_devices > 0 {
-        Some(CardRemark::Later(planned_devices))
-    } else if group.count == DeviceCount::Auto {
-        Some(CardRemark::AutoCount)
-    } else if model.is_switch() {
-        Some(CardRemark::PinnedCount)
-    } else if gpus > 0 {
-        Some(CardRemark::Gpus(gpus))
-    } else {
-        None
     }
 }

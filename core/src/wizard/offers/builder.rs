@@ -18,6 +18,8 @@ pub struct WiringOffer {
     /// Whether an architect would expect this offer. The others converge, merge or repeat
     /// something.
     pub is_recommended: bool,
+    /// Whether the offer is recommended for a dropped card when no other is.
+    pub is_last_resort: bool,
     /// Whether the offer wires new hosts just as the other group is wired.
     pub is_copy: bool,
     /// Whether the offer swaps NICs or adds switches, which the user must agree to.
@@ -85,6 +87,7 @@ impl<'a> WiringOfferBuilder<'a> {
             label,
             other_group: self.other_group,
             is_recommended,
+            is_last_resort: false,
             is_copy: false,
             changes_hardware: false,
             edit,

@@ -114,7 +114,13 @@ impl WiringOfferBuilder<'_> {
             hosts.name,
             design.group_title(leaves.id)
         );
-        let is_recommended = has_no_hosts || (carries_role && self.belongs_on(hosts, role, leaves));
+
+        // A dropped switch needs a place in a fabric before its management port matters.
+        let is_premature = self.gesture == Gesture::DroppedCard
+            && hosts.switch.is_none()
+            && self.device_kind(hosts.id) == Some(DeviceKind::Switch);
+        let is_expected = carries_role && !is_premature && self.belongs_on(hosts, role, leaves);
+        let is_recommended = has_no_hosts || is_expected;
 
         self.add_offer(label, is_recommended, |draft| {
             // A fabric's first hosts decide its role, and how its leaves are set up.

@@ -101,6 +101,11 @@ impl WiringOfferBuilder<'_> {
             );
             draft.add_bundle(lower.id, upper.id, None);
         });
+
+        // Where every host is wired already, a new switch is most likely for hosts to come.
+        if let Some(offer) = self.offers.last_mut() {
+            offer.is_last_resort = tier == Tier::Leaf;
+        }
     }
 
     /// Offers to make an unassigned group the tier above `lower`, if that has no uplinks yet.
