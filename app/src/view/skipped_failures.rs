@@ -39,6 +39,7 @@ pub fn skipped_failures(state: AppState) -> AnyView {
         let label = match reasons.len() {
             0 => return None,
             1 => "Remove it".to_owned(),
+            2 => "Remove both".to_owned(),
             count => format!("Remove all {count}"),
         };
         let text = reasons[..reasons.len().min(MAX_REASONS)].join(" ");
