@@ -20,6 +20,9 @@ const FACEPLATE_SIZE: Point = Point::new(212.0, 14.0);
 /// With more cards than this, only those in view have their faces drawn.
 const MAX_CARDS_DRAWN_WHOLE: usize = 100;
 
+/// A longer last word would leave too little of the start of a name that is cut.
+const MAX_KEPT_WORD_LENGTH: usize = 5;
+
 /// Which cards have their faces drawn. In a large design, most are too small or out of view.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Faces {
@@ -140,10 +143,11 @@ fn card_face(state: AppState, card: Memo<Card>) -> AnyView {
     .into_any()
 }
 
-/// Draws a name so that it loses its middle if it is too long. Its last word tells most, as in
-/// "spine" or "2".
+/// Draws a name so that it keeps a short last word, such as "spine" or "2", if it must be cut.
 fn name_with_last_word_kept(name: &str) -> AnyView {
-    let (start, last_word) = name.split_at(name.rfind(' ').unwrap_or(name.len()));
+    let is_near_end = |space: &usize| name.len() - space - 1 <= MAX_KEPT_WORD_LENGTH;
+    let last_space = name.rfind(' ').filter(is_near_end);
+    let (start, last_word) = name.split_at(last_space.unwrap_or(name.len()));
 
     view! { <span>{start.to_owned()}</span><span>{last_word.to_owned()}</span> }.into_any()
 }

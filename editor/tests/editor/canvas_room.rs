@@ -222,7 +222,15 @@ fn every_template_shows_its_models_on_a_laptop_and_no_label_covers_anything() {
         let scene = fitted_scene(project, &analyse(project).summary, &bottlenecks, None);
 
         let mut areas: Vec<Rect> = scene.cards.iter().map(|card| card.area()).collect();
-        areas.extend(scene.badges.iter().map(|badge| badge.area));
+        for badge in &scene.badges {
+            // A tag may reach 6 into its card's top margin, which has no text.
+            let reach = if badge.pointer_path.is_none() {
+                6.01
+            } else {
+                0.0
+            };
+            areas.push(badge.area.grown(Point::default(), Point::new(0.0, -reach)));
+        }
         for wire in &scene.wires {
             if wire.label_form != LabelForm::Tucked {
                 areas.push(wire.label_area);

@@ -17,6 +17,9 @@ const BUBBLE_CLEARANCE: Point = Point::new(4.0, 4.0);
 /// The room around a tag's one line of text, on both sides together.
 const TAG_PADDING: Point = Point::new(12.0, 0.0);
 
+/// How far a tag above a card reaches into the card's margin, which shows whose it is.
+const TAG_OVERLAP: f64 = 6.0;
+
 /// The gap between a badge's place and its subject. It clears the cards stacked behind a card.
 const GAP: f64 = 9.0;
 
@@ -41,7 +44,7 @@ pub struct BottleneckBadge {
 }
 
 /// Places a badge for each bottleneck whose subject is on the canvas, and has room beside it. A
-/// badge never covers a card, a caption or a label.
+/// badge never covers a card's text, a caption or a label.
 pub(super) fn place_badges(
     bottlenecks: &[JobBottleneck],
     layout: &Layout,
@@ -121,23 +124,38 @@ fn place_tag(
     let heading = format!("Limits {job}");
     let size = Point::new(lettering.width_of(&heading), lettering.line_height()) + TAG_PADDING;
 
+    // A tag lies over its card's margin and stack, so only the rest of it needs room.
+    let top = card.origin.y + TAG_OVERLAP - size.y;
+    let bottom = card.bottom_right().y;
+    let mut tags = Vec::new();
     let mut places = Vec::new();
-    for y in [card.origin.y - GAP - size.y, card.bottom_right().y] {
-        for x in [card.origin.x, card.bottom_right().x - size.x] {
-            let origin = Point::new(x, y);
-            places.push(Rect { origin, size });
-        }
+    for x in [card.origin.x, card.bottom_right().x - size.x] {
+        let above = Rect {
+            origin: Point::new(x, top),
+            size,
+        };
+        let below = Rect {
+            origin: Point::new(x, bottom),
+            size,
+        };
+        let over_card = Point::new(0.0, TAG_OVERLAP + GAP);
+
+        tags.extend([above, below]);
+        places.extend([
+            Rect {
+                size: size - over_card,
+                ..above
+            },
+            below,
+        ]);
     }
 
-    let mut area = places[space.best_of(&places)];
-    if !space.claim(area) {
+    let best = space.best_of(&places);
+    if !space.claim(places[best]) {
         return None;
     }
 
-    // A tag must touch its card, so one above it is drawn over the stack behind the card.
-    if area.origin.y < card.origin.y {
-        area.origin.y = (area.origin.y + GAP).floor();
-    }
+    let area = tags[best];
     Some(BottleneckBadge {
         job,
         heading,
