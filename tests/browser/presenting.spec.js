@@ -113,7 +113,7 @@ test("a presented design is locked, and keeps the prices that came with it out o
   await planner.firstServerToFail().click();
   await expect(page.locator('[data-reading="stranded_gpus"] .reading')).toHaveText(["0", "8"]);
   await expect(page.locator('[data-reading="storage_nodes_down"]')).toBeHidden();
-  await page.getByRole("button", { name: /^Show \d+ rows/ }).click();
+  await page.getByRole("button", { name: /unchanged rows$/ }).click();
   await expect(page.locator('[data-reading="storage_nodes_down"]')).toBeVisible();
   await expectNoLeaks(page);
 
