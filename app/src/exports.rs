@@ -3,7 +3,7 @@
 
 use closplan_core::base::{ErrorCode, InputError, json};
 use closplan_core::design::Project;
-use closplan_core::file_format::{plain_text, write_file_without_catalog};
+use closplan_core::file_format::write_file_without_catalog;
 use closplan_core::pipeline::cable_schedule::CableFilter;
 use closplan_editor::library::DESIGN_FILE_SUFFIX;
 use closplan_editor::prices::disclosure::Disclosure;
@@ -95,19 +95,6 @@ impl AppState {
         ask_files_worker(&project, request, file, move |reply| {
             on_read(decode_result(&reply));
         });
-    }
-
-    /// Passes the text of an imported file to `on_read`. Only a file that is not UTF-8 waits for the
-    /// `files` worker, which holds the decoders.
-    pub fn read_text(
-        self,
-        file: &[u8],
-        on_read: impl FnOnce(Result<String, InputError>) + 'static,
-    ) {
-        match plain_text(file) {
-            Some(text) => on_read(Ok(text.to_owned())),
-            None => self.read_in_worker(&FileRequest::ReadText, file, on_read),
-        }
     }
 
     /// Downloads a design file with its catalog entries. If the worker fails, the file goes out

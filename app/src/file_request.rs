@@ -12,8 +12,6 @@ use serde::{Deserialize, Serialize};
 pub enum FileRequest {
     /// Write the shown option in an export format.
     Write(ExportFormat, ExportSettings),
-    /// Read a file as text, whatever its encoding.
-    ReadText,
     /// Read a price list.
     ReadPrices,
     /// Read a NetBox device type.

@@ -7,7 +7,6 @@ mod serve;
 
 use closplan_core::base::{InputError, json};
 use closplan_core::design::Project;
-use closplan_core::file_format::decode_text;
 use closplan_core::pipeline::analyse;
 use closplan_editor::job_runner::JobRunner;
 use closplan_files::export::write;
@@ -48,7 +47,6 @@ fn answer(project: &Project, request: FileRequest, file: &[u8]) -> JsValue {
         FileRequest::Write(format, settings) => {
             file_reply(write(format, project, &analyse(project), &settings))
         }
-        FileRequest::ReadText => json_reply(&decode_text(file)),
         FileRequest::ReadPrices => json_reply(&read_price_list(file, project, &prices.currency)),
         FileRequest::ReadDeviceType => json_reply(&device_type::read(file)),
         FileRequest::ReadCables(options) => {

@@ -29,7 +29,7 @@ pub use migrations::legacy_port_name;
 pub use models_file::{is_models_file, read_models_file, validate_models, write_models_file};
 pub use schema::write_schema;
 pub use share_link::{looks_like_link, read_link, write_link};
-pub use text::{MAX_INPUT_BYTES, decode_text, plain_text};
+pub use text::{MAX_INPUT_BYTES, decode_text};
 
 /// Reads text that is either a design file or a link.
 pub fn read_design(text: &str) -> Result<LoadedProject, crate::base::InputError> {

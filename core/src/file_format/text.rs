@@ -7,22 +7,8 @@ use crate::base::error::ensure;
 
 /// The largest file, or inflated link, that is read.
 pub const MAX_INPUT_BYTES: usize = 32 << 20;
-const BYTE_ORDER_MARK: char = '\u{FEFF}';
-
-/// The text of a file that needs no decoding, because it is good UTF-8. Only [`decode_text`] can
-/// read any other file, or say what is wrong with it.
-pub fn plain_text(bytes: &[u8]) -> Option<&str> {
-    let text = str::from_utf8(bytes).ok()?;
-    if text.len() > MAX_INPUT_BYTES || text.contains('\0') {
-        return None;
-    }
-
-    Some(text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text))
-}
 
 /// The text of a file in UTF-8 or UTF-16, with or without a byte-order mark, or in Windows-1252.
-///
-/// This links the tables of every encoding, so the page leaves it to the `files` worker.
 pub fn decode_text(bytes: &[u8]) -> Result<String, InputError> {
     ensure!(
         bytes.len() <= MAX_INPUT_BYTES,

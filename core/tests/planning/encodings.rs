@@ -1,7 +1,7 @@
 //! The encodings in which files are read.
 
 use closplan_core::base::ErrorCode;
-use closplan_core::file_format::{MAX_INPUT_BYTES, decode_text, plain_text};
+use closplan_core::file_format::decode_text;
 
 const TEXT: &str = r#"{"name": "WÉKA für 日本"}"#;
 
@@ -23,17 +23,6 @@ fn unicode_reads_as_editors_save_it() {
     ] {
         assert_eq!(decode_text(bytes).unwrap(), TEXT);
     }
-}
-
-#[test]
-fn only_utf8_text_of_a_readable_size_needs_no_decoding() {
-    assert_eq!(plain_text(TEXT.as_bytes()), Some(TEXT));
-    assert_eq!(plain_text(format!("\u{FEFF}{TEXT}").as_bytes()), Some(TEXT));
-
-    // ASCII in UTF-16 is also valid UTF-8.
-    assert_eq!(plain_text(&utf16("{}", u16::to_le_bytes)), None);
-    assert_eq!(plain_text(b"Caf\xE9"), None);
-    assert_eq!(plain_text(&vec![b' '; MAX_INPUT_BYTES + 1]), None);
 }
 
 #[test]

@@ -1,8 +1,7 @@
 //! Takes a file that is dropped anywhere on the page. A design opens at once, and any other file
 //! goes to the dialog that can read it or say what is wrong with it.
 
-use closplan_core::base::InputError;
-use closplan_core::file_format::read_design;
+use closplan_core::file_format::{decode_text, read_design};
 use leptos::ev::{self, DragEvent};
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
@@ -77,8 +76,8 @@ fn take_file(state: AppState, file: File) {
     }
 
     let dropped = StoredValue::new_local(file.clone());
-    let open_text = move |text: Result<String, InputError>| {
-        if let Ok(design) = text.and_then(|text| read_design(&text)) {
+    let on_read = move |bytes: Vec<u8>| {
+        if let Ok(design) = decode_text(&bytes).and_then(|text| read_design(&text)) {
             state.open_received(design);
             return;
         }
@@ -91,7 +90,5 @@ fn take_file(state: AppState, file: File) {
             Dialog::Open
         });
     };
-    read_file(file, state.toast, move |bytes| {
-        state.read_text(&bytes, open_text)
-    });
+    read_file(file, state.toast, on_read);
 }

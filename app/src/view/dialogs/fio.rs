@@ -6,7 +6,7 @@ use closplan_core::design::{Edit, GroupId, MAX_DEVICES};
 use closplan_editor::fio_import::{
     FioChange, FioMetric, FioTarget, describe_sizing_effects, edit_for_changes, proposed_changes,
 };
-use closplan_files::import::fio::{FioReport, read_fio_text};
+use closplan_files::import::fio::{FioReport, read_fio};
 use leptos::prelude::*;
 
 use super::controls::{error_line, labelled, report, warning_list};
@@ -32,12 +32,11 @@ pub fn content(state: AppState) -> AnyView {
     let error = RwSignal::new(None);
     let fio_report = RwSignal::new(None);
 
-    let import = move |text: Result<String, InputError>| {
-        let result = text.and_then(|text| read_fio_text(&text));
+    let on_read = move |bytes: Vec<u8>| {
+        let result = read_fio(&bytes);
         report(error, &result);
         fio_report.try_set(result.ok());
     };
-    let on_read = move |bytes: Vec<u8>| state.read_text(&bytes, import);
 
     // The dialog may have been opened by a file that was dropped on the Storage view.
     if let Some(file) = state.dropped.write().take() {

@@ -1,6 +1,7 @@
 //! The dialog that reads the job's model from a Hugging Face `config.json`.
 
 use closplan_core::base::InputError;
+use closplan_core::file_format::decode_text;
 use closplan_editor::forms::set_model_shape;
 use closplan_files::import::model_config::read_model_config;
 use leptos::prelude::*;
@@ -25,7 +26,7 @@ pub fn content(state: AppState) -> AnyView {
             state.dialog.set(None);
         }
     };
-    let import_file = move |bytes: Vec<u8>| state.read_text(&bytes, import);
+    let import_file = move |bytes: Vec<u8>| import(decode_text(&bytes));
     let import_pasted_text = move |_| import(Ok(pasted_text.get_value()));
 
     view! {

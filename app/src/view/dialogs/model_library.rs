@@ -1,8 +1,7 @@
 //! The dialog that lists the seller's library of custom models, and exports and imports it.
 
-use closplan_core::base::InputError;
 use closplan_core::catalog::{Catalog, Model};
-use closplan_core::file_format::{read_models_file, write_models_file};
+use closplan_core::file_format::{decode_text, read_models_file, write_models_file};
 use closplan_editor::library::{
     KeptModel, Namesake, compare_with_namesake, copy_into_project, models_of,
 };
@@ -99,18 +98,17 @@ fn import_section(state: AppState) -> AnyView {
     let error = RwSignal::new(None);
     let summary = RwSignal::new(None);
 
-    let import = move |text: Result<String, InputError>| {
-        let result = text
+    let import = move |bytes: Vec<u8>| {
+        let result = decode_text(&bytes)
             .and_then(|text| read_models_file(&text))
             .and_then(|models| state.import_models(&models));
 
         report(error, &result);
         summary.try_set(result.ok());
     };
-    let on_read = move |bytes: Vec<u8>| state.read_text(&bytes, import);
 
     view! {
-        {file_input("File of models", ".json,application/json", error, on_read)}
+        {file_input("File of models", ".json,application/json", error, import)}
         <p class="hint" role="status">{summary}</p>
         {error_line(error)}
     }

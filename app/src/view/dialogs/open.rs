@@ -1,7 +1,9 @@
 //! The dialog that opens a file, a link or a saved design.
 
 use closplan_core::base::{ErrorCode, InputError};
-use closplan_core::file_format::{is_models_file, read_design, read_link, read_models_file};
+use closplan_core::file_format::{
+    decode_text, is_models_file, read_design, read_link, read_models_file,
+};
 use closplan_editor::library::{backed_up_prices, import_all, is_backup};
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
@@ -18,12 +20,10 @@ pub fn content(state: AppState) -> AnyView {
     let error = RwSignal::new(None);
     let import_summary = RwSignal::new(None);
 
-    let open_text = move |text: Result<String, InputError>| {
+    let on_read = move |bytes: Vec<u8>| {
         import_summary.try_set(None);
-        let result = text.and_then(|text| open_file(state, &text, import_summary));
-        report(error, &result);
+        report(error, &open_file(state, &bytes, import_summary));
     };
-    let on_read = move |bytes: Vec<u8>| state.read_text(&bytes, open_text);
 
     // A file that was dropped on the page and is no design comes here, to be read or refused.
     Effect::new(move || {
@@ -56,19 +56,20 @@ pub fn content(state: AppState) -> AnyView {
 /// Opens a design file, or adds a backup or models to the library and says so in `import_summary`.
 fn open_file(
     state: AppState,
-    text: &str,
+    bytes: &[u8],
     import_summary: RwSignal<Option<String>>,
 ) -> Result<(), InputError> {
-    if is_backup(text) {
-        return restore_backup(state, text, import_summary);
+    let text = decode_text(bytes)?;
+    if is_backup(&text) {
+        return restore_backup(state, &text, import_summary);
     }
-    if is_models_file(text) {
-        let summary = state.import_models(&read_models_file(text)?)?;
+    if is_models_file(&text) {
+        let summary = state.import_models(&read_models_file(&text)?)?;
         import_summary.try_set(Some(summary));
         return Ok(());
     }
 
-    state.open_received(read_design(text)?);
+    state.open_received(read_design(&text)?);
     Ok(())
 }
 

@@ -24,13 +24,8 @@ const MAX_VERSION_CHARS: usize = 60;
 
 /// Reads what a fio run measured, from the file that `--output-format=json` wrote.
 pub fn read_fio(bytes: &[u8]) -> Result<FioReport, InputError> {
-    read_fio_text(&decode_text(bytes)?)
-}
-
-/// Reads what a fio run measured, from its file's text.
-pub fn read_fio_text(text: &str) -> Result<FioReport, InputError> {
     let mut warnings = Vec::new();
-    let document = find_report::last_report(text, &mut warnings)?;
+    let document = find_report::last_report(&decode_text(bytes)?, &mut warnings)?;
     let jobs = jobs::read_jobs(&document, &mut warnings)?;
 
     let groups = add_up_groups(&jobs);
