@@ -70,8 +70,8 @@ impl<'a> DeviceNames<'a> {
             return given.clone();
         }
 
-        let plane = ordinal / group.devices_per_plane;
-        let number_in_plane = ordinal % group.devices_per_plane + 1;
+        let plane = self.plane_of(device);
+        let number_in_plane = self.number_in_plane(device);
         let mut name = format!("{}-{number_in_plane:03}", group.stems[plane as usize]);
 
         // A generated name gives way to a given one.
@@ -80,6 +80,16 @@ impl<'a> DeviceNames<'a> {
         }
 
         name
+    }
+
+    /// Returns a device's plane, from 0. A group's switches go plane by plane, and a host is in 0.
+    pub(crate) fn plane_of(&self, device: DeviceId) -> u32 {
+        device.ordinal() / self.groups[device.group()].devices_per_plane
+    }
+
+    /// Returns a device's number among its group's devices in its plane, from 1.
+    pub(crate) fn number_in_plane(&self, device: DeviceId) -> u32 {
+        device.ordinal() % self.groups[device.group()].devices_per_plane + 1
     }
 
     /// Finds the device that has this name, in any case.

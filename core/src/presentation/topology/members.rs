@@ -239,15 +239,11 @@ fn read_switches(
             continue;
         };
 
-        // A group's switches go plane by plane.
-        let device_count = map.groups[index].is_installed.len() as u32;
-        let per_plane = device_count.div_ceil(plane_count).max(1);
-
         for device in map.installed_in_group(index) {
             switches.push(Member {
                 tier: Some(settings.tier),
-                plane: (plane_count > 1).then_some(device.ordinal() / per_plane),
-                number: device.ordinal() % per_plane + 1,
+                plane: (plane_count > 1).then_some(names.plane_of(device)),
+                number: names.number_in_plane(device),
                 ..unclassified_member(device, names)
             });
         }
