@@ -19,7 +19,7 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
-use crate::{example, group};
+use crate::{example, group, subjects};
 
 fn set(project: &Project, selection: &Selection, label: &str, text: &str) -> Project {
     apply(
@@ -36,33 +36,6 @@ fn count(project: &Project, title: &str) -> u32 {
         .group(group(project, title))
         .unwrap()
         .count
-}
-
-/// Everything that can be selected singly.
-fn subjects(project: &Project) -> Vec<Selection> {
-    let design = project.design();
-    let groups = design
-        .groups
-        .iter()
-        .map(|group| Selection::Groups(vec![group.id]));
-    let bundles = design
-        .bundles
-        .iter()
-        .map(|bundle| Selection::Bundle(bundle.id));
-    let fabrics = design
-        .fabrics
-        .iter()
-        .map(|fabric| Selection::Fabric(fabric.id));
-    let models = project
-        .models
-        .iter()
-        .map(|model| Selection::Model(model.id.clone()));
-    groups
-        .chain(bundles)
-        .chain(fabrics)
-        .chain(models)
-        .chain([Selection::Nothing])
-        .collect()
 }
 
 /// Returns the edit for one random action of a user, or `None` where the action does not apply.

@@ -9,7 +9,8 @@ use closplan_editor::forms::{
     FormTopic, JobSection, WorkloadSection, commit_as_asked, fields, new_model,
 };
 use closplan_editor::scenarios::{default_traffic, edit_current_scenario};
-use closplan_editor::selection::Selection;
+
+use crate::subjects;
 
 /// Text that no field takes, and values that parse but are out of most ranges.
 const BAD_VALUES: [&str; 14] = [
@@ -66,7 +67,6 @@ fn project_with_every_field() -> Project {
 fn topics(project: &Project) -> Vec<FormTopic> {
     let design = project.design();
     let mut topics = vec![
-        Selection::Nothing.into(),
         FormTopic::StorageAccess,
         FormTopic::Scenario,
         FormTopic::TrainingJob,
@@ -91,23 +91,10 @@ fn topics(project: &Project) -> Vec<FormTopic> {
         topics.extend(group.constants.iter().map(FormTopic::JobConstant));
     }
     for group in &design.groups {
-        topics.push(Selection::Groups(vec![group.id]).into());
         topics.push(FormTopic::StorageNodes(group.id));
     }
 
-    let bundles = design
-        .bundles
-        .iter()
-        .map(|bundle| Selection::Bundle(bundle.id));
-    let fabrics = design
-        .fabrics
-        .iter()
-        .map(|fabric| Selection::Fabric(fabric.id));
-    let models = project
-        .models
-        .iter()
-        .map(|model| Selection::Model(model.id.clone()));
-    topics.extend(bundles.chain(fabrics).chain(models).map(FormTopic::from));
+    topics.extend(subjects(project).into_iter().map(FormTopic::from));
     topics
 }
 

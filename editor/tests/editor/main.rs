@@ -32,6 +32,7 @@ mod what_if;
 
 use closplan_core::design::{GroupId, Project};
 use closplan_core::wizard::find_template;
+use closplan_editor::selection::Selection;
 
 /// 64 DGX H100 and 8 WEKApod nodes, on a compute and a storage fabric.
 fn example() -> Project {
@@ -46,4 +47,31 @@ fn group(project: &Project, title: &str) -> GroupId {
         .map(|group| group.id)
         .find(|id| design.group_title(*id) == title)
         .unwrap()
+}
+
+/// Everything that can be selected singly.
+fn subjects(project: &Project) -> Vec<Selection> {
+    let design = project.design();
+    let groups = design
+        .groups
+        .iter()
+        .map(|group| Selection::Groups(vec![group.id]));
+    let bundles = design
+        .bundles
+        .iter()
+        .map(|bundle| Selection::Bundle(bundle.id));
+    let fabrics = design
+        .fabrics
+        .iter()
+        .map(|fabric| Selection::Fabric(fabric.id));
+    let models = project
+        .models
+        .iter()
+        .map(|model| Selection::Model(model.id.clone()));
+    groups
+        .chain(bundles)
+        .chain(fabrics)
+        .chain(models)
+        .chain([Selection::Nothing])
+        .collect()
 }
